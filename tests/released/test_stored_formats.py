@@ -1,15 +1,15 @@
-"""What a release stored opens whole. The folders hold files as that release wrote them, less this machine's paths."""
+"""What a release stored opens whole. The folders hold files as that release wrote them, less this machine's paths.
+
+`0.1.0` was written by commit 2dadaf3. The tests in this package use only the command line, so they outlast a rewrite.
+"""
 
 import json
 import shutil
 from pathlib import Path
 
-import msgspec
 import pytest
 from platformdirs import user_data_path
 
-from codegate import Review
-from codegate.store.history import History
 from tests.released.project import BUG, RUBY_BUG, staged_files
 from tests.support.model import claim, findings
 
@@ -27,11 +27,11 @@ def project(repo, model):
 
 
 def stored_review():
-    return msgspec.json.decode((STORED / "review.json").read_bytes(), type=Review)
+    return json.loads((STORED / "review.json").read_bytes())
 
 
 def test_every_dismissal_holds_even_where_the_model_now_cites_another_rule(project):
-    assert len(project.review()["findings"]) == len(stored_review().findings) == 6
+    assert len(project.review()["findings"]) == len(stored_review()["findings"]) == 6
     project.write({".codegate/dismissed.yaml": (STORED / "dismissed.yaml").read_bytes()})
     review = project.review()
     assert (review["verdict"], review["findings"], len(review["silenced"])) == ("pass", [], 6)
@@ -43,9 +43,12 @@ def test_the_history_keeps_its_runs_and_open_findings(project):
     shutil.copy(STORED / "history.sqlite", store)
     states = [finding["state"] for finding in project.review()["findings"]]
     assert sorted(states) == ["existing"] * 5 + ["new"]
-    assert [run.id for run in History(store).runs()][1:] == [stored_review().id]
-    assert all(run.scored for run in History(store).runs())
-    assert all(History(store).one(finding.id).title for finding in stored_review().findings)
+    runs = json.loads(project.codegate("report", "--format", "json").stdout)["runs"]
+    assert [(run["id"], run["score"]) for run in runs[1:]] == [(stored_review()["id"], stored_review()["score"])]
+    for finding in stored_review()["findings"]:
+        explained = json.loads(project.codegate("explain", finding["id"], "--format", "json").stdout)["finding"]
+        assert (explained["path"], explained["line"]) == (finding["path"], finding["line"])
+        assert explained["title"]
 
 
 def test_an_approval_still_counts(project):
@@ -58,7 +61,7 @@ def test_an_approval_still_counts(project):
 
 
 def test_the_json_still_has_every_field(project):
-    stored, now = json.loads((STORED / "review.json").read_bytes()), project.review()
+    stored, now = stored_review(), project.review()
     assert stored.keys() <= now.keys()
     assert now["version"] == 1
     for name in ("files", "findings", "scorecard"):
