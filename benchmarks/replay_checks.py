@@ -8,8 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from codegate.checks.secrets import PLACEHOLDER
-from codegate.core.text import decode, printable
+from codegate.core.text import PLACEHOLDER, decode, printable
 from codegate.review.plan.listing import BREAK
 
 

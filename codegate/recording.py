@@ -3,19 +3,21 @@
 import io
 import logging
 import math
+import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from msgspec.structs import replace
+
 from codegate.config.schema import Config
-from codegate.core.change import Change
 from codegate.core.errors import CodegateError
 from codegate.core.events import Listener, Progress
-from codegate.core.finding import Earlier
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review, Run
 from codegate.git.repository import Repository
@@ -27,6 +29,43 @@ if TYPE_CHECKING:
 _LIVE_SECONDS = 1.0
 
 log = logging.getLogger("codegate")
+
+
+class _OwnLogs(logging.Handler):
+    """Gives each line to the review that wrote it. A review's threads inherit its context."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
+        self._stream: ContextVar[io.StringIO | None] = ContextVar("log", default=None)
+        self._users = self._level_before = 0
+        self._counting = threading.Lock()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if stream := self._stream.get():
+            stream.write(self.format(record) + "\n")
+
+    @contextmanager
+    def writing_to(self, stream: io.StringIO) -> Iterator[None]:
+        token = self._stream.set(stream)
+        with self._counting:
+            self._users += 1
+            if self._users == 1:
+                self._level_before = log.level
+                log.setLevel(min(log.level or logging.INFO, logging.INFO))
+                log.addHandler(self)
+        try:
+            yield
+        finally:
+            self._stream.reset(token)
+            with self._counting:
+                self._users -= 1
+                if not self._users:
+                    log.removeHandler(self)
+                    log.setLevel(self._level_before)
+
+
+_OWN_LOGS = _OwnLogs()
 
 
 class Recorder:
@@ -42,25 +81,16 @@ class Recorder:
         self._root, self._repository, self._config = root, repository, config
         self._history, self._reports, self._scrub = history, reports, scrub
         self._problems: list[str] = []
-        self._level = log.level
-        self._log = logging.StreamHandler(io.StringIO())
-        self._log.setFormatter(logging.Formatter("%(asctime)s %(name)s: %(message)s"))
+        self._log = io.StringIO()
+        self._closing = ExitStack()
 
     def __enter__(self) -> Self:
         if self._reports:
-            log.setLevel(min(log.level or logging.INFO, logging.INFO))
-            log.addHandler(self._log)
+            self._closing.enter_context(_OWN_LOGS.writing_to(self._log))
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._reports:
-            log.removeHandler(self._log)
-            log.setLevel(self._level)
-
-    def earlier(self, change: Change) -> Earlier:
-        with self._noting_failure():
-            return self._history.earlier(change) if self._history else Earlier()
-        return Earlier()
+        self._closing.close()
 
     def showing_live(self, listener: Listener | None) -> Listener | None:
         """The listener, extended to keep the page of `report --serve` current once the model has taken a while."""
@@ -76,7 +106,7 @@ class Recorder:
             if progress.stage != "checks" and due == math.inf:
                 due = start + _LIVE_SECONDS
             if start > due and shown != (progress.stage, progress.done):
-                with self._noting_failure():
+                with self.noting_failure():
                     self._folder.write_live(progress.so_far())
                 shown = (progress.stage, progress.done)
                 # Rendering takes at most about a tenth of the time.
@@ -84,20 +114,21 @@ class Recorder:
 
         return listen
 
-    def keep(self, review: Review, change: Change) -> None:
+    def keep(self, review: Review) -> Review:
+        review = replace(review)
         run = run_of(review)
         runs = [run]
         if self._history:
-            with self._noting_failure():
+            with self.noting_failure():
                 runs += self._history.runs()
                 _compare_with_last_audit(review, runs[1:])
-                self._history.record(run, change, review.findings, review.resolved)
+                self._history.record(run)
         if self._reports:
-            with self._noting_failure():
+            with self.noting_failure():
                 log.info("verdict: %s", review.verdict)
-                logged = self._scrub(self._log.stream.getvalue())
+                logged = self._scrub(self._log.getvalue())
                 review.report_path = str(self._folder.publish(review, runs, log=logged))
-        review.notices.extend(dict.fromkeys(self._problems))
+        return replace(review, notices=[*review.notices, *dict.fromkeys(self._problems)])
 
     @cached_property
     def _folder(self) -> "ReportFolder":
@@ -106,7 +137,7 @@ class Recorder:
         return ReportFolder(self._root, self._config.output, self._repository)
 
     @contextmanager
-    def _noting_failure(self) -> Iterator[None]:
+    def noting_failure(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:

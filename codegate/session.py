@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -13,17 +13,20 @@ from msgspec.structs import replace
 
 from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.config.load import load_settings
-from codegate.config.schema import CHANGE_LIMITS, Config, Output
+from codegate.config.schema import CHANGE_LIMITS, Output
 from codegate.config.settings import Settings
+from codegate.core.budget import TokenBudget
 from codegate.core.change import Base, Change, ProjectFiles
 from codegate.core.deadline import Deadline
 from codegate.core.errors import UsageError
 from codegate.core.events import Listener
-from codegate.core.finding import Earlier, Finding, Lens
+from codegate.core.finding import Finding, Lens
 from codegate.core.memo import Memo, Transient
+from codegate.core.open_finding import OpenFinding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review, Run
 from codegate.core.text import printable
+from codegate.core.wait import Priority, Wait
 from codegate.git.opening import open_change
 from codegate.git.patterns import refuse_mistyped_patterns
 from codegate.git.pinned import fetch_pinned
@@ -32,18 +35,21 @@ from codegate.git.repository import Repository, find_repository
 from codegate.git.scope import Branch, Files, PullRequest, Range, Scope, Staged, Texts
 from codegate.recording import Recorder
 from codegate.review import pipeline
-from codegate.review.carried import Carried
 from codegate.review.gate.dismissals import Dismissal
+from codegate.review.gate.verdict import Decision
+from codegate.review.pipeline import Records, Task
 from codegate.review.policy import Policy, load_policy
 from codegate.rules.book import RuleBook
 from codegate.store.applied import unstaged_fixes
 from codegate.store.cache import Cache
+from codegate.store.commits import CommitStore
+from codegate.store.database import StoreError
+from codegate.store.findings import FindingStore
 from codegate.store.history import History
 from codegate.store.places import folder_store, moved_cache, user_store
 
 if TYPE_CHECKING:
     from codegate.providers.base import Provider, Request
-    from codegate.review.model.connection import Connection
     from codegate.review.model.trial import Trial
 
 log = logging.getLogger(__name__)
@@ -63,12 +69,15 @@ class Options(Struct, kw_only=True, frozen=True):
     max_seconds: float | None = None
     defaults: dict[str, object] | None = None  # The command's own weakest config layer, if not CHANGE_LIMITS.
     analysers: Sequence[str] | None = None  # In place of the config's.
-    record: bool = True  # Compare with the history, and add to it.
+    record: bool = True  # Go by the open findings, and add to them.
+    history: bool = True  # With `record`, also add the run to the history.
     report: bool = True  # Write the HTML report.
     store: Path | None = None  # Where the cache and the history are, if not in the usual place.
     reports_root: Path | None = None  # For a project whose folder will not last: where reports go instead.
     program: str = "codegate"  # How the user starts codegate.
     next_command: str | None = None  # What finishes an incomplete review.
+    warm_up: bool = True  # Have the server load the model while git is being read.
+    remote_refusal: str | None = None  # Why no code may leave this machine.
     surely_staged: bool = False  # The caller has just asked git whether anything is staged.
 
     def flags(self) -> dict[str, object]:
@@ -88,18 +97,11 @@ class Session:
     def __init__(self, root: Path, repository: Repository | None, options: Options) -> None:
         self.root, self.repository, self.options = root, repository, options
         self.project = WorkTreeFiles(root, repository)
-        # Each work tree has its own history, and all share one cache.
+        # Each work tree has its own history. All share the answers and the open findings.
         self.store = options.store or (repository.git_dir / "codegate" if repository else folder_store(root))
-        self.history = History(self.store)
-        self.last_config = Config()  # What the latest review ran under, which for a range is its base's.
-        self.last_change: Change | None = None  # What the latest review is of, unmasked.
-        self.earlier: Earlier | None = None  # Open findings that the caller keeps, in place of the history's.
-        self.wrap_provider: Callable[[Provider], Provider] | None = None  # Stands between a review and its model.
-        self.before_asking: pipeline.BeforeAsking | None = None
-        self.before_keeping: Callable[[Review], None] | None = None  # May add to a review before it is recorded.
-        self.carried: Carried | None = None
+        self._shared = repository.common_dir / "codegate" if repository and not options.store else self.store
+        self.history, self.findings = History(self.store, self._shared), FindingStore(self._shared)
         self._rules_source: ProjectFiles = self.project
-        self.more_dismissals: Callable[[Config], Sequence[Dismissal]] | None = None  # Beside the project's file.
         self._closing = ExitStack()
 
     @classmethod
@@ -132,8 +134,17 @@ class Session:
         moved = self._moved_cache  # Checked even if no answers are kept, since the scanner's rules are there too.
         if self.options.no_cache:
             return Transient()
-        shared = self.repository.common_dir / "codegate" if self.repository and not self.options.store else self.store
-        return self._closing.enter_context(closing(Cache(moved or shared)))
+        return self._closing.enter_context(closing(Cache(moved or self._shared)))
+
+    def migrate(self) -> None:
+        """Have an earlier release's stores hand over their findings. Call it before reading `findings`."""
+        self.history.migrate()
+        if self.repository:
+            CommitStore(self.repository.common_dir).migrate()
+
+    def finding(self, id_start: str) -> OpenFinding:
+        self.migrate()
+        return self.findings.one(id_start)
 
     @cached_property
     def memory(self) -> Memo:
@@ -183,97 +194,53 @@ class Session:
         with open_change(scope, self.repository, self.root) as change:
             return answer_question(finding, question, change.snapshot, policy, scanner, client, budget)
 
-    def review(self, scope: Scope, listener: Listener | None = None, cancel: threading.Event | None = None) -> Review:
-        """Setting `cancel` stops the review: with OutOfTime during the checks, as an incomplete one after them."""
-        return self._review(scope, listener, cancel)
-
-    def review_change(
-        self, change: Change, listener: Listener | None = None, cancel: threading.Event | None = None
+    def review(
+        self, what: Scope | Change, listener: Listener | None = None, cancel: threading.Event | None = None
     ) -> Review:
-        """For a change that the caller has opened, or made."""
-        return self._review(change, listener, cancel)
+        """Setting `cancel` stops the review: with OutOfTime during the checks, as an incomplete one after them."""
+        with self.opened(what, cancel) as opened:
+            return opened.keep(opened.run(Wait(), listener).review)
 
     def review_draft(
         self, change: Change, scanner: SecretScanner, listener: Listener | None, cancel: threading.Event | None
-    ) -> Review:
-        """One of a series that leaves no history or report. With one scanner, a secret seen once stays masked."""
-        return self._review(change, listener, cancel, scanner)
-
-    def dry_run(self, scope: Scope) -> tuple[Review, list["Request"]]:
-        """The checks' results, and the requests that a review would start with."""
-        scanner = SecretScanner(self.cache)
-        with self._opened(scope, scanner, None, warm_up=False) as (change, policy, connection, deadline):
-            return pipeline.rehearse(change, policy, self._means(policy, scanner, connection, deadline, None))
-
-    def _review(
-        self,
-        what: Scope | Change,
-        listener: Listener | None,
-        cancel: threading.Event | None,
-        draft_scanner: SecretScanner | None = None,
-    ) -> Review:
-        options = replace(self.options, record=False, report=False) if draft_scanner else self.options
-        scanner = draft_scanner or SecretScanner(self.cache)
-        with self._opened(what, scanner, cancel, warm_up=True) as (change, policy, connection, deadline):
-            log.info("%s: %d files; config from %s", change.label, len(change.files), policy.settings.files)
-            self.last_change = change
-            has_content = bool(change.files or change.has_commits)
-            history = self.history if options.record and has_content else None
-            reports = options.report and has_content
-            root, config = self.root, policy.config
-            if options.reports_root:  # `output.dir` was checked against the project's root, not this one.
-                root, config = options.reports_root, replace(config, output=Output(keep=config.output.keep))
-            with Recorder(root, self.repository, config, history, reports, scanner.scrub) as recorder:
-                means = self._means(policy, scanner, connection, deadline, cancel)
-                means.earlier = self.earlier or recorder.earlier(change)
-                means.listener = recorder.showing_live(listener)
-                review = pipeline.review(change, policy, means)
-                if connection:
-                    connection.provider.close()
-                if isinstance(what, Staged) and not draft_scanner:
-                    review.notices += map(_fix_is_unstaged, unstaged_fixes(self.store, self.root, change.snapshot.read))
-                review.next_command = None if review.complete else options.next_command
-                review.project = printable(self.root.name) if self.repository else ""
-                if self.before_keeping:
-                    self.before_keeping(review)
-                if not deadline.cancelled:
-                    recorder.keep(review, change)
-                return review
-
-    def _means(
-        self,
-        policy: Policy,
-        scanner: SecretScanner,
-        connection: "Connection | None",
-        deadline: Deadline,
-        cancel: threading.Event | None,
-    ) -> pipeline.Means:
-        options = self.options
-        return pipeline.Means(
-            root=self.root,
-            scanner=scanner,
-            analysers=policy.config.analysers if options.analysers is None else options.analysers,
-            use_model=not options.no_model,
-            connection=connection,
-            cache=self.cache,
-            deadline=deadline,
-            cancel=Deadline(None, cancel),
-            program=options.program,
-            before_asking=self.before_asking,
-            carried=self.carried,
-        )
+    ) -> Decision:
+        """One of a series that leaves no record or report. With one scanner, a secret seen once stays masked."""
+        with self._task(change, scanner, cancel, None) as task:
+            return pipeline.review(task, Records(self.cache), Wait(), listener)
 
     @contextmanager
-    def _opened(
-        self, what: Scope | Change, scanner: SecretScanner, cancel: threading.Event | None, *, warm_up: bool
-    ) -> Iterator[tuple[Change, Policy, "Connection | None", Deadline]]:
+    def opened(
+        self, what: Scope | Change, cancel: threading.Event | None = None, spending: TokenBudget | None = None
+    ) -> Iterator["OpenedReview"]:
+        """For a caller who has something to decide between reading the change, reviewing it and keeping the result."""
+        options = self.options
+        with self._task(what, SecretScanner(self.cache), cancel, spending) as task:
+            has_content = bool(task.change.files or task.change.has_commits)
+            history = self.history if options.record and options.history and has_content else None
+            root, config, reports = self.root, task.policy.config, options.report and has_content
+            if options.reports_root:  # `output.dir` was checked against the project's root, not this one.
+                root, config = options.reports_root, replace(config, output=Output(keep=config.output.keep))
+            with Recorder(root, self.repository, config, history, reports, task.scanner.scrub) as recorder:
+                log.info(
+                    "%s: %d files; config from %s",
+                    task.change.label,
+                    len(task.change.files),
+                    task.policy.settings.files,
+                )
+                yield OpenedReview(self, task, recorder, isinstance(what, Staged))
+
+    @contextmanager
+    def _task(
+        self, what: Scope | Change, scanner: SecretScanner, cancel: threading.Event | None, spending: TokenBudget | None
+    ) -> Iterator[Task]:
+        options = self.options
         with ExitStack() as stack:
 
             def read() -> Change:
                 opened = what if isinstance(what, Change) else open_change(what, self.repository, self.root)
                 return opened if isinstance(opened, Change) else stack.enter_context(opened)
 
-            unsure = isinstance(what, Staged) and not self.options.surely_staged
+            unsure = isinstance(what, Staged) and not options.surely_staged
             nothing_staged = unsure and self.repository and not self.repository.has_staged_changes()
             if not nothing_staged:
                 scanner.start_warming_up()
@@ -281,28 +248,35 @@ class Session:
             change = read() if isinstance(what, Range | Branch | PullRequest | Change) else None
             project = BaseFiles(change.base, self.project) if change and change.base else None
             settings = self._load_settings(project) if project else self.settings
-            self.last_config = settings.config
-            deadline = Deadline(settings.config.limits.max_seconds, cancel)
             connection = None
-            if not (self.options.no_model or nothing_staged):
+            if not (options.no_model or nothing_staged):
                 from codegate.review.model.connection import Connection
 
-                connection = Connection(settings, self.memory, deadline, warm_up=warm_up, wrap=self.wrap_provider)
+                deadline = Deadline(settings.config.limits.max_seconds, cancel)
+                connection = Connection(settings, self.memory, deadline, warm_up=options.warm_up, spending=spending)
                 stack.callback(connection.provider.close)
             policy = self._load_policy(settings, project) if project else self.policy
             change = change or read()
-            yield change, policy.for_change(change), connection, deadline
+            yield Task(
+                change=change,
+                policy=policy.for_change(change),
+                model=connection,
+                checks_only=options.no_model,
+                root=self.root,
+                scanner=scanner,
+                analysers=policy.config.analysers if options.analysers is None else options.analysers,
+                cancel=Deadline(None, cancel),
+                program=options.program,
+            )
 
     def _load_policy(self, settings: Settings, project: ProjectFiles) -> Policy:
         refuse_mistyped_patterns(settings.config, self.root, self.repository)
         policy = load_policy(settings, project, self.options.languages)
-        if self.more_dismissals:
-            policy.dismissals += self.more_dismissals(settings.config)
         return policy.without_secrets(SecretScanner(self.cache))
 
     def _load_settings(self, project: ProjectFiles) -> Settings:
         options = self.options
-        return load_settings(
+        settings = load_settings(
             self.root,
             project,
             flags=options.flags(),
@@ -311,6 +285,8 @@ class Session:
             program=options.program,
             fetch=fetch_pinned,
         )
+        settings.remote_refusal = settings.remote_refusal or options.remote_refusal
+        return settings
 
     @cached_property
     def _moved_cache(self) -> Path | None:
@@ -324,6 +300,59 @@ class Session:
                         "a review; remove them, or name another folder"
                     )
         return folder
+
+
+class OpenedReview:
+    """A change that has been read, with its policy and its model. `run` it, and then `keep` the result."""
+
+    def __init__(self, session: Session, task: Task, recorder: Recorder, is_staged: bool) -> None:
+        self.task, self._session, self._recorder, self._is_staged = task, session, recorder, is_staged
+
+    def run(
+        self,
+        wait: Wait,
+        listener: Listener | None = None,
+        records: Records | None = None,
+        dismissals: Sequence[Dismissal] = (),
+    ) -> Decision:
+        """A pull request gives its own `records`, and `dismissals` beside the project's."""
+        session, task = self._session, self.task
+        task = replace(task, policy=task.policy.with_dismissals(dismissals, task.scanner))
+        decision = pipeline.review(task, records or self._records(), wait, self._recorder.showing_live(listener))
+        if task.model:
+            task.model.provider.close()
+        review = decision.review
+        if session.options.record:
+            shown = {finding.id for finding in review.findings if wait.priority != Priority.BEHIND}
+            found = [replace(one, told=one.told or one.finding.id in shown) for one in decision.open_findings]
+            with self._recorder.noting_failure():
+                session.findings.save(found)
+        if self._is_staged:
+            fixed = unstaged_fixes(session.store, session.root, task.change.snapshot.read)
+            review.notices += map(_fix_is_unstaged, fixed)
+        review.next_command = None if review.complete else session.options.next_command
+        review.project = printable(session.root.name) if session.repository else ""
+        return decision
+
+    def rehearse(self) -> tuple[Review, list["Request"]]:
+        """The checks' results, and the requests that `run` would start with."""
+        return pipeline.rehearse(self.task, self._records())
+
+    def keep(self, review: Review) -> Review:
+        """Write its history and its report, unless it was cancelled."""
+        return review if self.task.cancel.cancelled else self._recorder.keep(review)
+
+    def _records(self) -> Records:
+        session, change = self._session, self.task.change
+        if not session.options.record:
+            return Records(session.cache)
+        with self._recorder.noting_failure():  # Trouble with the other stores is no reason to go without this one.
+            session.migrate()
+        try:
+            paths = {path for file in change.files for path in (file.path, file.old_path) if path}
+            return Records(session.cache, session.findings.concerning(paths))
+        except StoreError as error:
+            return Records(session.cache, gaps=[Phrase("earlier blocks could not be read: {cause}", cause=str(error))])
 
 
 def _fix_is_unstaged(path: str) -> str:

@@ -67,17 +67,29 @@ def start_ahead(repository: Repository, program: str) -> None:
         call_worker(repository, program)
 
 
+def finishing_command(program: str, entry: Entry) -> str:
+    """Until the commit has been made, its tree is the only name that it has."""
+    return f"{program} review {(entry.commit or entry.tree)[:12]}"
+
+
 @contextmanager
 def open_entry(repository: Repository, entry: Entry) -> Iterator[Change]:
-    with open_change(Trees(entry.olds, entry.tree), repository, repository.root) as change:
+    git, olds, tree, parents = repository.git, entry.olds, entry.tree, [entry.parent]
+    if entry.commit:
+        tree, *parents = git.text("log", "-1", "--no-show-signature", "--format=%T %P", entry.commit, "--").split()
+        # A rebase has given it another tree, or `git gc` has taken the automatic merge that it was compared with.
+        if tree != entry.tree or not all(
+            git.text("rev-parse", "-q", "--verify", f"{old}^{{tree}}", ok=(0, 1, 128)) for old in olds
+        ):
+            olds = parents or [git.empty_tree()]
+    scope = Trees(olds, tree, entry.commit or entry.parent, bool(entry.commit), entry.branch)
+    with open_change(scope, repository, repository.root) as change:
         change.branch, change.intent = entry.branch, intent.of_branch(entry.branch)
-        change.merging = bool(entry.parent) and entry.olds != [entry.parent]
+        change.merging = any(parents) and olds != parents[:1]
         if entry.commit:
             change.label = f"commit {entry.commit[:10]}"
-            ends = ComparedCommits(entry.olds[0], entry.commit, change.label)
-            change.intent = (
-                intent.of_commits(repository.git, Commit(entry.commit), ends) if entry.olds == [entry.parent] else ""
-            )
+            ends = ComparedCommits(olds[0], entry.commit, change.label)
+            change.intent = intent.of_commits(git, Commit(entry.commit), ends) if olds == parents else ""
         yield change
 
 

@@ -1,92 +1,102 @@
-"""Which of a commit's findings later code still has."""
+"""The open findings that committed code still has, and the commit that each belongs to."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from codegate.background.listing import Listed
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner
-from codegate.core.change import FileChange
+from codegate.checks.masking import MaskedSnapshot, mask_file
+from codegate.checks.secrets import SecretScanner
+from codegate.core.change import Change, FileChange
 from codegate.core.finding import Finding
-from codegate.git.diff import list_entries
-from codegate.git.own_commits import reachable
-from codegate.git.repository import Git
-from codegate.git.snapshot import GitSnapshot
-from codegate.review.gate.resolved import places_of
+from codegate.core.open_finding import OpenFinding, branch_key
+from codegate.git.opening import open_change
+from codegate.git.past import branch_commits, commits_of_line
+from codegate.git.repository import Repository
+from codegate.git.revisions import find_commit
+from codegate.git.scope import Trees
+from codegate.review.gate.evidence import EvidenceReader
+from codegate.review.gate.following import Followed, Follower
 from codegate.review.gate.silence import Silencer
 from codegate.session import Session
-from codegate.store.commits import CommitStore, Entry
-from codegate.syntax.symbols import enclosing
-
-_NEARBY_LINES = 10
+from codegate.syntax.languages import language_of
 
 
-class OpenFinding(NamedTuple):
+class Standing(NamedTuple):
     finding: Finding  # Where it is now.
-    edited_around: bool  # Its line is the same, but an edit beside it may have mended it.
+    record: OpenFinding
+    branch: str | None
+    commit: str  # The listed one that brought it; empty if none did.
 
 
-def open_findings(session: Session, commits: Sequence[Listed], head: str = "HEAD") -> dict[str, list[Finding]]:
-    """By commit, against the tip of its branch. `head` stands in for the tip of the current one."""
-    assert session.repository
-    git = session.repository.git
-    with_findings = [listed for listed in commits if listed.entry.findings]
-    start = CommitStore(session.repository.common_dir).start() or []
-    on_this_branch = set(reachable(git, start, "HEAD")) if with_findings else set()
-    found = {}
-    for listed in with_findings:
-        tip = head
-        if listed.commit not in on_this_branch:
-            newest = ("--count=1", "--sort=-committerdate", "--format=%(objectname)")
-            tip = git.text("for-each-ref", *newest, "--contains", listed.commit, "refs/heads") or listed.commit
-        found[listed.commit] = [one.finding for one in still_in(session, listed.entry, tip)]
+def standing_findings(
+    session: Session, repository: Repository, records: Sequence[OpenFinding], listed: Collection[str]
+) -> list[Standing]:
+    """At HEAD, or else at the tip of a branch that has had them. A block counts even if its commit is not listed."""
+    records = [one for one in records if not one.audited and (one.confirmed or any(one.branches.values()))]
+    if not records:
+        return []
+    git, found = repository.git, []
+    tips = {repository.branch(): find_commit(git, "HEAD")}
+    others = {name: commit for name, commit in branch_commits(git).items() if name not in tips}
+    with ExitStack() as stack:
+        reader = _TipReader(session, repository, stack)
+        for record in records:
+            own = {name: commit for name, commit in others.items() if branch_key(name) in record.branches}
+            for branch, tip in (tips | own).items():
+                if tip and (finding := reader.find(record, tip, branch)):
+                    commits = commits_of_line(git, tip, finding) if listed else ()
+                    commit = next((commit for commit in commits if commit in listed), "")
+                    found += [Standing(finding, record, branch, commit)] if commit or finding.blocking else []
+                    break
     return found
 
 
-def still_in(session: Session, entry: Entry, tip: str) -> Iterator[OpenFinding]:
-    """Without those that have been dismissed or ignored since."""
-    assert session.repository
-    git, policy = session.repository.git, session.policy
-    silencer = Silencer(policy.dismissals, policy.rules, honour_new_comments=True)
-    then, now = GitSnapshot(git, entry.tree), GitSnapshot(git, tip)
-    with closing(then.blobs), closing(now.blobs):
-        for finding in entry.findings:
-            path = finding.path if now.holds(finding.path) else _renamed(git, finding.path, entry.tree, tip)
-            text, before = now.read(path) or "", then.read(finding.path) or ""
-            file = _as_quoted(session, finding, path, text)
-            line: int | None = finding.line
-            if text != before:
-                line = _line_now(finding, file, _as_quoted(session, finding, finding.path, before))
-            if line is None:
-                continue
-            moved = replace(finding, path=path, line=line, end_line=line + finding.end_line - finding.line)
-            if not (silencer.silence(moved, file) or silencer.silence(replace(moved, path=finding.path), file)):
-                yield OpenFinding(moved, _around(path, before, finding.line) != _around(path, text, line))
+class _TipReader:
+    def __init__(self, session: Session, repository: Repository, stack: ExitStack) -> None:
+        self._policy, self._repository, self._stack = session.policy, repository, stack
+        self._scanner = SecretScanner(session.cache)
+        self._opened: dict[tuple[str, str, str | None], tuple[Change, Follower]] = {}
+
+    def find(self, record: OpenFinding, tip: str, branch: str | None) -> Finding | None:
+        change, follower = self._since(tip, tip, branch, None)
+        one = follower.follow(record, thoroughly=True)
+        if not (one and one.finding) and record.branches.get(branch_key(branch)):
+            # It was moved, edited or removed. The change since the last commit that had it tells which.
+            for commit in self._last_to_hold(record, change, follower):
+                one = self._since(commit, tip, branch, language_of(record.finding.path))[1].follow(
+                    record, thoroughly=True
+                )
+        if not (one and one.finding and one.file and _stands(one)):
+            return None
+        if Silencer(self._policy, change, self._scanner).silence(one.finding, one.file):
+            return None
+        blocking = one.block or (record.finding.source != "model" and record.finding.blocking)
+        return replace(one.finding, blocking=blocking, in_change=record.finding.in_change, state=record.finding.state)
+
+    def _last_to_hold(self, record: OpenFinding, change: Change, follower: Follower) -> Iterator[str]:
+        for commit, path, text in change.past.versions(record.codes[0].path):
+            if follower.holds(
+                record, FileChange(path=path, status="modified", new_text=self._scanner.mask(path, text))
+            ):
+                yield commit
+                return
+
+    def _since(self, old: str, tip: str, branch: str | None, language: str | None) -> tuple[Change, Follower]:
+        if (old, tip, language) not in self._opened:
+            scope = Trees([old], tip, tip, True, branch)
+            change = self._stack.enter_context(open_change(scope, self._repository, self._repository.root))
+            akin = (file for file in change.files if language_of(file.old_path or file.path) == language)
+            files = {file.path: mask_file(file, self._scanner) for file in akin}
+            snapshot = MaskedSnapshot(change.snapshot, self._scanner, self._policy.selection.visible)
+            evidence = EvidenceReader(list(files.values()), snapshot)
+            self._opened[old, tip, language] = change, Follower(change, files, self._policy, self._scanner, evidence)
+        return self._opened[old, tip, language]
 
 
-def _as_quoted(session: Session, finding: Finding, path: str, text: str) -> FileChange:
-    masked = SecretScanner(session.cache).mask(path, text) if PLACEHOLDER.search(finding.quote) else text
-    return FileChange(path=path, status="modified", new_text=masked)
-
-
-def _line_now(finding: Finding, file: FileChange, before: FileChange) -> int | None:
-    places = places_of(finding, file)
-    if finding.removed:  # It holds until the code is put back. A twin that was never removed does not count.
-        put_back = len(places) > len(places_of(finding, before))
-        return None if put_back or not file.new_text else min(finding.line, len(file.new_lines))
-    return min(places, key=lambda place: abs(place - finding.line), default=None)
-
-
-def _renamed(git: Git, path: str, old: str, new: str) -> str:
-    return next((entry.path for entry in list_entries(git, [old, new]) if entry.old_path == path), path)
-
-
-def _around(path: str, text: str, line: int) -> list[str]:
-    """The function that holds the line, or else the lines near it."""
-    scopes = enclosing(path, text, line) if text else []
-    first, last = (
-        (scopes[-1].first_line, scopes[-1].end_line) if scopes else (line - _NEARBY_LINES, line + _NEARBY_LINES)
-    )
-    return text.split("\n")[max(0, first - 1) : last]
+def _stands(one: Followed) -> bool:
+    if one.judgement:
+        return one.judgement.verdict == "confirmed"
+    # An earlier release never closed a commit's findings, so an edited one of those was most likely mended.
+    return one.inherited and (one.exact or bool(one.record.judgements))

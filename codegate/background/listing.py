@@ -137,9 +137,7 @@ def _entry_for(
     if before and before.state == "skipped":
         return replace(fresh, state="skipped")
     if before and before.state != "idle":
-        return replace(
-            fresh, state="due", reason="it was changed in a rebase", findings=before.findings, told=before.told
-        )
+        return replace(fresh, state="due", reason="it was changed in a rebase")
     return replace(fresh, reason="git made it without running the hook")
 
 
@@ -149,13 +147,11 @@ def _amends(entry: Entry, commit: OwnCommit) -> bool:
 
 
 def _amended(fresh: Entry, amendment: Entry, replaced: Entry | None, tables: Tables) -> Entry:
-    """Two finished reviews cover it, unless the second may have mended what the first found."""
+    """It counts as reviewed if both the commit and the amendment were."""
     saved = tables.saved_review(amendment.id)
     tables.delete(amendment)
     entry = replace(amendment, parent=fresh.parent, olds=fresh.olds)
-    if replaced:
-        entry.told = [*entry.told, *replaced.told]
-    covered = replaced is not None and replaced.state == "done" and not replaced.findings
+    covered = replaced is not None and replaced.state == "done"
     if amendment.state == "done" and not covered:
         entry.state = "waiting"
     elif saved:

@@ -5,6 +5,7 @@ from contextlib import contextmanager, suppress
 
 from msgspec.structs import replace
 
+from codegate.background.entries import finishing_command
 from codegate.background.notification import notify
 from codegate.core.errors import CodegateError
 from codegate.core.review import Review
@@ -18,11 +19,6 @@ from codegate.store.commits import CommitStore, Entry
 from codegate.store.saved_review import unpack
 
 _LOCK_SECONDS = 10
-
-
-def finishing_command(program: str, entry: Entry) -> str:
-    """Until the commit has been made, its tree is the only name that it has."""
-    return f"{program} review {(entry.commit or entry.tree)[:12]}"
 
 
 def publish(repository: Repository, entry: Entry) -> Review | None:
@@ -69,11 +65,12 @@ def _write(repository: Repository, entry: Entry, review: Review) -> None:
 
     with Session(repository.root, repository, Options(no_model=True)) as session:
         config = session.settings.config
-        session.history.complete(run_of(review), entry.branch, review.findings)
+        session.history.record(run_of(review))
+        untold = {record.finding.id for record in session.findings.untold()}
         folder = ReportFolder(session.root, config.output, repository)
         review.report_path = str(folder.publish(review, session.runs(), late=True))
-    if entry.untold and entry.commit and config.background.notify:
+    worst = next((finding for finding in review.findings if finding.id in untold), None)
+    if worst and entry.commit and config.background.notify:
         t = translator(review.language)
-        worst = entry.untold[0]
         title = f"codegate: {review.project}: {wording.reason(review, t)}"
         notify(title, f"{entry.commit[:10]} {review.subject}\n{wording.place(worst)} {t.phrase(worst.title)}")

@@ -4,32 +4,34 @@ import gc
 import logging
 import os
 import threading
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
-from codegate.background import turns
 from codegate.background.entries import STAGED_NOTE, open_entry, repository_at, work_tree_of
 from codegate.background.listing import catch_up
+from codegate.background.pushing import note_reviewed, reads_ahead
 from codegate.background.queue import BROUGHT, Call, calls_in
-from codegate.background.reviewing import Attempt, open_session
-from codegate.config.schema import Limits
-from codegate.core.deadline import Deadline
+from codegate.background.reviewing import charge, open_session, ran_out_of_time, reason_of, state_after
+from codegate.config.schema import PUSH_LIMITS, Limits
+from codegate.core.change import Change
+from codegate.core.deadline import Deadline, cancelling_when
 from codegate.core.errors import CodegateError, ModelError, OutOfTime
-from codegate.core.events import Progress
-from codegate.core.review import Review
-from codegate.core.text import printable
+from codegate.core.text import digest, printable
+from codegate.core.wait import Priority, Wait
 from codegate.git.repository import Repository
 from codegate.git.revisions import find_commit
+from codegate.git.scope import Push
+from codegate.review.gate.verdict import Decision
 from codegate.session import Options, Session
 from codegate.store.commits import CommitStore, Entry, State
 from codegate.store.saved_review import pack
 
 _ATTEMPT_SECONDS = 1800  # So that a server that never answers cannot keep the worker for ever.
 _DESCRIBE_SECONDS = 30
+_NOT_PUSHED = "it is not being pushed yet"
 _OVER_LIMITS = "`limits` allows no more for one review; run it again to continue"
 
 log = logging.getLogger(__name__)
@@ -59,31 +61,47 @@ def _next_step(call_file: Path) -> bool:
     repository = repository_at(call.root, call.git_dir, Path(os.fsdecode(call.common_dir)))
     store = CommitStore(repository.common_dir)
     catch_up(repository)
-    while call_file.exists():
-        with store.reading() as tables:
-            waiting = tables.in_state("waiting")
-        if not waiting:
+    with store.reading() as tables:
+        waiting = tables.in_state("waiting")
+    program = os.fsdecode(call.program)
+    if waiting:
+        # What has yet to be committed comes first, and then the commits in their order.
+        entry = min(waiting, key=lambda entry: entry.accepted or bool(entry.commit))
+        _Job(work_tree_of(entry, repository), entry, call_file, program).run()
+    more = bool(waiting) or _read_ahead(repository, call_file, program)
+    gc.collect()  # A review leaves cycles that hold native memory.
+    return more
+
+
+def _read_ahead(repository: Repository, call_file: Path, program: str) -> bool:
+    """Review what a push would now send. Returns whether other work cut that short."""
+    options = Options(
+        max_seconds=_ATTEMPT_SECONDS, defaults={"limits": PUSH_LIMITS}, history=False, report=False, program=program
+    )
+    store, cancel = CommitStore(repository.common_dir), threading.Event()
+    push = Push(find_commit(repository.git, "HEAD"))
+
+    def is_overtaken() -> bool:
+        with suppress(CodegateError), store.reading() as tables:
+            return bool(tables.in_state("waiting")) or calls_in(call_file.parent)[-1:] != [call_file]
+        return False
+
+    with Session(repository.root, repository, replace(options, remote_refusal=_NOT_PUSHED)) as session:
+        if not (push.head and reads_ahead(session, repository)):
             return False
-        with turns.workers_turn() as may_start:
-            if may_start:
-                # What has yet to be committed comes first, and then the commits in their order.
-                entry = min(waiting, key=lambda entry: entry.accepted or bool(entry.commit))
-                _Job(work_tree_of(entry, repository), entry, call_file, os.fsdecode(call.program)).run()
-                gc.collect()  # A review leaves cycles that hold native memory.
-                return True
-        time.sleep(turns.POLL_SECONDS)
-    return True
+        with suppress(OutOfTime), cancelling_when(is_overtaken, cancel), session.opened(push, cancel) as opened:
+            note_reviewed(repository, push, opened.run(Wait(Priority.BEHIND)).review)
+    return cancel.is_set()
 
 
 class _Job:
     def __init__(self, repository: Repository, entry: Entry, call_file: Path, program: str) -> None:
         self._repository, self._entry, self._call_file = repository, entry, call_file
-        self._options = Options(max_seconds=_ATTEMPT_SECONDS, record=False, report=False, program=program)
+        self._options = Options(max_seconds=_ATTEMPT_SECONDS, program=program)
         self._store = CommitStore(repository.common_dir)
         self._cancel = threading.Event()
-        self._edits: turns.Edits = frozenset()
+        self._edits: set[str] = set()
         self._part_of: dict[str, bool] = {}  # Whether a newer staged change has all these edits, by its id.
-        self._progress = (0, 0)
         self._committed = entry.accepted or bool(entry.commit)
 
     def run(self) -> None:
@@ -95,14 +113,12 @@ class _Job:
 
     def _review(self) -> None:
         entry = self._entry
-        turns.note_progress(0, 0)
         with (
             open_entry(self._repository, entry) as change,
             open_session(self._repository, entry, change, self._options) as session,
         ):
-            self._edits = turns.edits_of(change)
-            attempt = Attempt(session)
-            with turns.cancelling_when(self._should_stop, self._cancel):
+            self._edits = _edits_of(change)
+            with cancelling_when(self._should_stop, self._cancel):
                 if entry.ahead and not self._may_start_ahead(session):
                     self._drop_if_still_ahead()
                     return
@@ -111,8 +127,9 @@ class _Job:
                     self._end("failed", _OVER_LIMITS)
                     return
                 session.settings.config = replace(session.settings.config, limits=limits)
-                review = session.review_change(change, self._note_progress, self._cancel)
-        self._keep(review, attempt)
+                with session.opened(change, self._cancel) as opened:
+                    decision = opened.run(Wait(Priority.BEHIND))
+        self._keep(decision)
 
     def _may_start_ahead(self, session: Session) -> bool:
         settings = session.settings
@@ -132,7 +149,7 @@ class _Job:
                 tables.delete(entry)
 
     def _should_stop(self) -> bool:
-        if turns.must_give_way(self._edits) or not self._call_file.exists():
+        if not self._call_file.exists():
             return True
         if self._committed:
             return False
@@ -153,26 +170,21 @@ class _Job:
         newer = [other for other in others if other.root == self._entry.root]
         if newer and newer[-1].id not in self._part_of:
             with open_entry(self._repository, newer[-1]) as change:
-                self._part_of[newer[-1].id] = self._edits <= turns.edits_of(change)
+                self._part_of[newer[-1].id] = self._edits <= _edits_of(change)
         return not (newer and self._part_of[newer[-1].id])
 
-    def _note_progress(self, progress: Progress) -> None:
-        if progress.stage != "checks" and self._progress != (progress.done, progress.total):
-            self._progress = progress.done, progress.total
-            turns.note_progress(*self._progress)
-
-    def _keep(self, review: Review, attempt: Attempt) -> None:
-        state = attempt.state_after(review)
-        interrupted = self._cancel.is_set() or (attempt.ran_out_of_time(review) and attempt.answers > 0)
+    def _keep(self, decision: Decision) -> None:
+        review, state = decision.review, state_after(decision)
+        interrupted = self._cancel.is_set() or (ran_out_of_time(review) and review.usage.output_tokens > 0)
         if interrupted and state != "done":
             state = "waiting"
         saved = None if self._cancel.is_set() and state != "done" else pack(review)
         with self._store.editing() as tables:
             entry = tables.get(self._entry.id)
-            if entry and entry.state == "waiting":
-                attempt.charge(entry, review)
+            if entry and (entry.state == "waiting" or state == "done"):
+                charge(entry, review)
                 if saved:
-                    attempt.record(entry, review, state)
+                    entry.state, entry.reason = state, reason_of(review)
                     tables.save_review(entry.id, saved)
                 tables.put(entry)
 
@@ -181,6 +193,11 @@ class _Job:
             entry = tables.get(self._entry.id)
             if entry and entry.state == "waiting":
                 tables.put(replace(entry, state=state, reason=reason))
+
+
+def _edits_of(change: Change) -> set[str]:
+    """A name for what happens to each of its files."""
+    return {digest(file.path, file.old_text, file.new_text) for file in change.files}
 
 
 def _limits_left(limits: Limits, entry: Entry) -> Limits | None:

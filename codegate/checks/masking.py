@@ -7,10 +7,10 @@ from functools import cache
 
 from msgspec.structs import replace
 
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner, is_secret_file
+from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.core.change import Counted, FileChange, Match, Snapshot
 from codegate.core.errors import OutOfTime
-from codegate.core.text import split_lines
+from codegate.core.text import PLACEHOLDER, split_lines
 
 
 def mask_file(file: FileChange, scanner: SecretScanner) -> FileChange:
@@ -19,8 +19,7 @@ def mask_file(file: FileChange, scanner: SecretScanner) -> FileChange:
     secret_path = next(filter(is_secret_file, (file.path, old_path)), None)
     old, new = (secret_path or old_path, file.old_text), (secret_path or file.path, file.new_text)
     scanner.prepare([old, new])
-    plain = scanner.scrub(file.plain_text)  # Only ever hashed.
-    return replace(file, old_text=scanner.mask(*old), new_text=scanner.mask(*new), plain_text=plain)
+    return replace(file, old_text=scanner.mask(*old), new_text=scanner.mask(*new))
 
 
 def masked_names(files: Sequence[FileChange], scanner: SecretScanner) -> dict[str, str]:

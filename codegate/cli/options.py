@@ -41,6 +41,7 @@ def options_from(arguments: argparse.Namespace, **more: Any) -> Options:
         lenses=arguments.lens or (),
         languages=arguments.lang or (),
         agent=arguments.agent,
+        warm_up=not getattr(arguments, "dry_run", False),
         no_model=arguments.no_model or no_model_variable(),
         no_cache=arguments.no_cache,
         config_file=arguments.config,

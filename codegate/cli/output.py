@@ -3,14 +3,19 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
 
 from codegate.cli.messages import complain
+from codegate.config.schema import Config
 from codegate.core.errors import CodegateError, UsageError
 from codegate.core.review import Review, Run, Verdict
 from codegate.core.system import open_terminal
+from codegate.core.wait import Wait
 from codegate.git.project_files import refuse_supplied_link
 from codegate.git.scope import Scope
 from codegate.report import formats
@@ -19,30 +24,28 @@ from codegate.report.terminal.review import show
 from codegate.report.terminal.screen import write
 from codegate.session import Session
 
+if TYPE_CHECKING:
+    from codegate.forges.posting import Posting
+
 EXIT_CODES: dict[Verdict, int] = {"pass": 0, "block": 1, "incomplete": 3}
 
 
-def run_review(
-    session: Session, scope: Scope, arguments: argparse.Namespace, post: Callable[[Review], None] | None = None
-) -> int:
+def run_review(session: Session, scope: Scope, arguments: argparse.Namespace, posting: "Posting | None" = None) -> int:
     """For a command that has the output flags."""
     output: Path | None = arguments.output
     check_output(output)
-    if arguments.dry_run:
-        from codegate.report.formats.dry_run import describe_plan
+    with showing_progress(session) as listener, session.opened(scope) as opened:
+        if arguments.dry_run:
+            from codegate.report.formats.dry_run import describe_plan
 
-        emit(describe_plan(*session.dry_run(scope), as_json=arguments.format == "json"), output)
-        return 0
-    review = review_with_progress(session, scope)
-    if post:
-        post(review)
-    present(session, review, arguments.format, output)
+            emit(describe_plan(*opened.rehearse(), as_json=arguments.format == "json"), output)
+            return 0
+        decision = posting.review(opened, listener) if posting else opened.run(Wait(), listener)
+        review = opened.keep(decision.review)
+    if posting:
+        review = posting.post(replace(decision, review=review))
+    present(session, opened.task.policy.config, review, arguments.format, output)
     return EXIT_CODES[review.verdict]
-
-
-def review_with_progress(session: Session, scope: Scope) -> Review:
-    with showing_progress(session) as listener:
-        return session.review(scope, listener)
 
 
 @contextmanager
@@ -57,7 +60,13 @@ def showing_progress(session: Session) -> Iterator[ProgressDisplay]:
 
 
 def present(
-    session: Session, review: Review, format: str, output: Path | None = None, *, allowed_incomplete: bool = False
+    session: Session,
+    config: Config,
+    review: Review,
+    format: str,
+    output: Path | None = None,
+    *,
+    allowed_incomplete: bool = False,
 ) -> None:
     if output or format != "text":
         with _reporting_write_errors():
@@ -66,7 +75,7 @@ def present(
         stream = sys.stderr if output else sys.stdout
         with _reporting_write_errors():
             show(review, stream, interactive=person_is_reading(), allowed_incomplete=allowed_incomplete)
-    if review.report_path and session.last_config.ui.open_browser:
+    if review.report_path and config.ui.open_browser:
         from codegate.report.browser import open_in_browser
 
         open_in_browser(Path(review.report_path))

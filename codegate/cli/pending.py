@@ -12,12 +12,12 @@ from codegate.cli.messages import complain
 from codegate.cli.output import EXIT_CODES, check_output, present, showing_progress
 from codegate.core.deadline import Deadline
 from codegate.core.errors import UsageError
-from codegate.core.finding import score
 from codegate.core.phrase import Phrase
-from codegate.core.review import OUT_OF_TIME, Review, Verdict
+from codegate.core.review import OUT_OF_TIME, Review
 from codegate.git.repository import Repository
 from codegate.git.revisions import find_commit
 from codegate.report.terminal.screen import Screen, write
+from codegate.review.gate.verdict import as_one, with_gap
 from codegate.session import Session
 from codegate.store.commits import CommitStore, Entry
 
@@ -37,7 +37,8 @@ def pending_entries(session: Session, repository: Repository, arguments: argpars
             "--pending gives each commit its whole review, so it cannot go with --base, --lens, --lang, --config, "
             "--dry-run, --no-model or CODEGATE_NO_MODEL"
         )
-    pending = [listed.entry for listed in reversed(listed_commits(repository)) if listed.state != "reviewed"]
+    listed = reversed(listed_commits(repository))
+    pending = [replace(one.entry, commit=one.commit) for one in listed if one.state != "reviewed"]
     return list({entry.id: entry for entry in pending}.values())
 
 
@@ -52,7 +53,7 @@ def entry_named(repository: Repository, name: str) -> Entry | None:
         if commit:
             row = tables.commits().get(commit)
             entry = tables.get(row.change) if row else None
-            return entry if entry and entry.state != "done" else None
+            return replace(entry, commit=commit) if entry and entry.state != "done" else None
         entries = tables.with_tree(name) if len(name) >= _SHORTEST_TREE_ID else []
     return max(reversed(entries), key=lambda entry: entry.state != "done", default=None)
 
@@ -61,38 +62,30 @@ def review_entries(
     session: Session, repository: Repository, entries: Sequence[Entry], arguments: argparse.Namespace
 ) -> int:
     check_output(arguments.output)
-    session.last_config = session.settings.config
-    deadline = Deadline(session.options.max_seconds)
+    config, deadline = session.settings.config, Deadline(session.options.max_seconds)
     with showing_progress(session) as listener:
         reviews = list(finish(repository, entries, session.options, listener, deadline))
     whole = reviews[0] if len(entries) == len(reviews) == 1 else _as_one(reviews, len(entries), session)
     if not entries:
         complain("no commit is waiting for a review")
     if arguments.format != "text" or arguments.output:
-        present(session, whole, arguments.format, arguments.output)
+        present(session, config, whole, arguments.format, arguments.output)
         return EXIT_CODES[whole.verdict]
     for review in reviews:
         screen = Screen.of(sys.stdout)
         screen.row((f"{review.scope} ", "bold"), (review.subject, ""))
         write(sys.stdout, screen.text())
-        present(session, review, "text")
+        present(session, config, review, "text")
     if len(reviews) < len(entries):
         complain(f"NOT REVIEWED: {len(entries) - len(reviews)} of the commits: {OUT_OF_TIME}")
     return EXIT_CODES[whole.verdict]
 
 
 def _as_one(reviews: Sequence[Review], wanted: int, session: Session) -> Review:
-    """A format is one document. A file that several commits change is listed for each."""
-    whole = Review(verdict="pass", scope=Phrase("pending commits"), language=session.settings.config.language)
-    whole.program, whole.gaps = session.options.program, [] if len(reviews) == wanted else [OUT_OF_TIME]
-    for review in reviews:
-        for name in ("files", "findings", "gaps", "notices", "rejected", "silenced", "suppressions", "diffs"):
-            getattr(whole, name).extend(getattr(review, name))
-        whole.model, whole.project = review.model or whole.model, review.project
-        whole.usage = whole.usage.plus(review.usage)
-    whole.findings.sort(key=lambda finding: not finding.blocking)
-    verdict: Verdict = "pass" if whole.complete else "incomplete"
-    if any(review.verdict == "block" for review in reviews):
-        verdict = "block"
-    next_command = None if whole.complete else session.options.next_command
-    return replace(whole, verdict=verdict, score=score(whole.findings), next_command=next_command)
+    """A format is one document."""
+    whole = as_one(reviews) if len(reviews) == wanted else with_gap(as_one(reviews), OUT_OF_TIME)
+    options, language = session.options, session.settings.config.language
+    next_command = None if whole.complete else options.next_command
+    return replace(
+        whole, scope=Phrase("pending commits"), language=language, program=options.program, next_command=next_command
+    )

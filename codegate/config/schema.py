@@ -20,7 +20,7 @@ Analyser = Literal["ruff", "bandit", "eslint", "tsc", "npm-audit", "gitleaks"]
 CHANGE_LIMITS = {"maxFiles": 100, "maxDiffLines": 10_000}
 HOOK_SECONDS = 90
 HOOK_LIMITS = {**CHANGE_LIMITS, "maxSeconds": HOOK_SECONDS}
-PUSH_LIMITS = {**CHANGE_LIMITS, "maxSeconds": 300}
+PUSH_LIMITS = {"maxFiles": 1000, "maxDiffLines": 100_000, "maxSeconds": 300}
 
 _SAMPLING = ("temperature", "top_p", "max_tokens")
 
@@ -106,8 +106,10 @@ class Background(Section, kw_only=True, frozen=True):
 class Limits(Section, kw_only=True, frozen=True):
     """None means no limit. Each command brings its own defaults."""
 
-    max_files: A[Positive | None, doc("Files that the model reviews. 100, except in an audit.")] = None
-    max_diff_lines: A[Positive | None, doc("Changed lines that the model reviews. 10,000, except in an audit.")] = None
+    max_files: A[Positive | None, doc("Files that the model reviews. 100, or 1,000 at a push. None in an audit.")] = (
+        None
+    )
+    max_diff_lines: A[Positive | None, doc("Changed lines that the model reviews: 100 for each of those files.")] = None
     max_seconds: A[Seconds | None, doc("Time for the checks and the model. 90 at a commit, 300 at a push.")] = None
     max_tokens: A[Positive | None, doc("Tokens that one review may spend.")] = None
 

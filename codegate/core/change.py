@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import IntEnum
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol, runtime_checkable
 
@@ -41,8 +40,6 @@ class FileChange(Struct, kw_only=True, dict=True):
     note: str = ""  # A change that the lines do not show, such as new line endings.
     skipped: str | None = None  # Why there is no text to review: a binary, a symlink.
     unreadable: str | None = None  # Why text that ought to be reviewed could not be read.
-    # For a notebook or a legacy encoding: the same lines, read plainly as UTF-8. Stored ids are made from those.
-    plain_text: str = ""
     true_lines: list[int] = []  # For a notebook with several lines of code on one of its own: where each line is.
     unshown_blobs: tuple[str, str] | None = None  # The old and new ids of a file that holds more than `new_text`.
 
@@ -75,6 +72,19 @@ class FileChange(Struct, kw_only=True, dict=True):
     def touches(self, line: int, end_line: int) -> bool:
         """Whether the change adds any of these lines, or deletes one from between them."""
         return self.adds(line, end_line) or any(line <= edit.new_start < end_line for edit in self.edits)
+
+    def brings(self, line: int, end_line: int) -> bool:
+        """Whether the change adds any of these lines, or they border on lines that it deletes and does not replace."""
+        gaps = (edit.new_start for edit in self.edits if edit.new_start == edit.new_end)
+        return self.adds(line, end_line) or any(line - 1 <= gap <= end_line for gap in gaps)
+
+    def beside(self, old_line: int) -> int:
+        """The line that now stands where a removed one was."""
+        edit = next(edit for edit in self.edits if edit.old_start < old_line <= edit.old_end)
+        return max(1, min(edit.new_start + 1, len(self.new_lines)))
+
+    def removes(self, old_line: int) -> bool:
+        return any(edit.old_start < old_line <= edit.old_end for edit in self.edits)
 
     @cached_property
     def _additions(self) -> list[Edit]:
@@ -178,12 +188,31 @@ class Base(Snapshot, Protocol):
         """Whether there is a file or link of that name, even one that `read` will not give."""
 
 
-class Freshness(IntEnum):
-    """How recent the reviewed code is. Only a review of code that is as recent can show that a finding is resolved."""
+class Past:
+    """Where a change comes from. This one is for code that has no history."""
 
-    COMMITTED = 0
-    STAGED = 1
-    WORK_TREE = 2
+    @property
+    def start(self) -> str:
+        """The id of the commit or tree that the change is made to, if there is just one."""
+        return ""
+
+    @property
+    def branches(self) -> list[str | None]:
+        """Those that the change is on. None stands for no branch."""
+        return [None]
+
+    @property
+    def is_latest(self) -> bool:
+        """False for a commit that its branch has left behind."""
+        return True
+
+    def versions(self, path: str) -> Iterable[tuple[str, str, str]]:
+        """Each commit before the change that edited a file, newest first, with its path and unmasked text there."""
+        return ()
+
+    def set_aside(self, path: str) -> Iterable[str]:
+        """A file's text in each stash, and where it is staged or saved but not yet part of the change. Not masked."""
+        return ()
 
 
 class Change(Struct, kw_only=True):
@@ -192,11 +221,14 @@ class Change(Struct, kw_only=True):
     label: str  # What was compared, for people: "staged changes", "main...topic".
     branch: str | None = None
     intent: str = ""  # What its author says of it: a title, the branch and commit messages. Not masked.
-    freshness: Freshness = Freshness.WORK_TREE
+    commit: str | None = None  # For one commit: its id,
+    subject: str = ""  # and its subject. Not masked.
+    past: Past = Past()
     whole_files: bool = False  # An audit: there is no old side.
     base: Base | None = None  # For a range: where config, rules and dismissals are read instead of the work tree.
     kept_local: frozenset[str] = frozenset()  # Untracked files that get the checks, and that no model may see.
-    has_commits: bool = False  # They may hold a secret though their diff is empty.
+    has_commits: bool = False  # A range or a push. Its commits may hold a secret though their diff is empty.
+    last_look: bool = False  # A push of several commits, which no model may have seen together.
     merging: bool = False  # A merge or the like is under way, which may have left conflict markers anywhere.
     unshown: Callable[[Sequence[FileChange]], Iterable[Unshown]] = lambda files: ()  # Given `files`.
 

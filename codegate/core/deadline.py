@@ -3,8 +3,12 @@
 import math
 import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from codegate.core.errors import OutOfTime
+
+POLL_SECONDS = 0.1
 
 
 class Deadline:
@@ -42,3 +46,21 @@ class Deadline:
         """Wait, but raise OutOfTime as soon as the deadline passes or is cancelled."""
         self._cancel.wait(min(seconds, self.remaining()))
         self.check()
+
+
+@contextmanager
+def cancelling_when(condition: Callable[[], bool], cancel: threading.Event) -> Iterator[None]:
+    over = threading.Event()
+
+    def look_out() -> None:
+        while not over.wait(POLL_SECONDS):
+            if condition():
+                cancel.set()
+
+    thread = threading.Thread(target=look_out, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()

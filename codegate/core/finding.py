@@ -1,6 +1,6 @@
 """The one finding type that checks, analysers and models all produce."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -47,13 +47,7 @@ class Finding(Struct, kw_only=True, rename="camel"):
     removed: bool = False  # The quote is of deleted code, and `line` is beside the deletion.
     symbol: str = ""  # The enclosing function or class.
     also_found_by: list[str] = []  # Rules of other sources that reported the same problem.
-
-
-class Earlier(Struct, frozen=True):
-    """The findings that earlier reviews left open."""
-
-    ids: Collection[str] = ()
-    resolvable: Sequence[Finding] = ()
+    value_hash: str = ""  # Of a secret. It is slow to compute, so that testing a guess against it is costly.
 
 
 def at_least(severity: Severity, threshold: Severity) -> bool:

@@ -6,6 +6,10 @@ from typing import Protocol
 class Memo(Protocol):
     """Disposable and thread-safe. Never raises: a failed read is a miss and a failed write is dropped."""
 
+    @property
+    def name(self) -> str:
+        """The same in every process that shares it. Empty if none does."""
+
     def get(self, key: str) -> bytes | None: ...
 
     def put(self, key: str, value: bytes) -> None: ...
@@ -13,6 +17,8 @@ class Memo(Protocol):
 
 class Transient(dict[str, bytes]):
     """A memo that lasts as long as the object."""
+
+    name = ""
 
     def put(self, key: str, value: bytes) -> None:
         self[key] = value

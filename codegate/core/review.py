@@ -185,6 +185,11 @@ class Review(Record, kw_only=True):
         return [file for file in self.files if file.status == status]
 
     @property
+    def causes(self) -> list[str]:
+        """Of its being incomplete."""
+        return [*(file.reason or "" for file in self.files_that_are("unreviewed")), *self.gaps]
+
+    @property
     def scored(self) -> bool:
         """Whether any file was reviewed, without which a score says nothing."""
         return any(file.status == "reviewed" or file.reason == CHECKS_ONLY for file in self.files)

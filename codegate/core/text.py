@@ -8,6 +8,9 @@ from contextlib import suppress
 # C0 and C1 controls except tab and newline, bidirectional overrides, line separators and lone surrogates.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
+# What stands in for a secret. It is shaped like an identifier, so that masked code still parses.
+PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
+
 UNICODE = ("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "utf_32_le", "utf_32_be")
 # Those that editors save in. With every codec to choose from, a short file is taken for a rare one.
 ENCODINGS = (

@@ -6,11 +6,11 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner
+from codegate.checks.secrets import SecretScanner
 from codegate.core.change import FileChange
 from codegate.core.finding import Finding
 from codegate.core.review import Review
-from codegate.core.text import clip, decode, decode_file, split_lines
+from codegate.core.text import PLACEHOLDER, clip, decode, decode_file, split_lines
 from codegate.fix.ask import Proposer
 from codegate.fix.edits import added_lines, differences, is_utf8, read_regular, rewritten
 from codegate.fix.errors import GiveUp, Rejection, Unproved

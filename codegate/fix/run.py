@@ -27,11 +27,11 @@ from codegate.fix.target import FindingIds, Target
 from codegate.git.opening import open_change
 from codegate.git.scope import Files, Staged, Texts
 from codegate.review.gate.merge import gravest_first
-from codegate.review.gate.resolved import is_undone, places_of
 from codegate.review.gate.score import lens_scores, scorecard
 from codegate.review.model.client import reason_for
 from codegate.rules.book import RuleBook
 from codegate.session import Session
+from codegate.syntax.tokens import code_of, definitions, occurrences
 
 _MOST_UNPROVED = 2  # One unfinished review may be that file's fault. More in a row is an outage.
 
@@ -59,18 +59,23 @@ def fix(
         def open_and_review(scope: Target) -> tuple[Change, Review]:
             assert not isinstance(scope, FindingIds)
             change = closing.enter_context(open_change(scope, session.repository, session.root))
-            return change, session.review_draft(change, scanner, listener, cancel)
+            decision = session.review_draft(change, scanner, listener, cancel)
+            if session.options.record:
+                with suppress(CodegateError):  # Only so that `dismiss` and `fix` know the ids that are printed.
+                    known = {
+                        one.finding.id for one in session.findings.concerning([file.path for file in change.files])
+                    }
+                    new = [one for one in decision.open_findings if one.finding.id not in known]
+                    session.findings.save([replace(one, told=True) for one in new])
+            return change, decision.review
 
         shown = {}
         if isinstance(target, FindingIds):
-            shown = {finding.id: finding for finding in map(session.history.one, target.ids)}
+            shown = {one.finding.id: one.finding for one in map(session.finding, target.ids)}
             change, review, wanted, left = _look_up(session, shown, open_and_review, scanner)
         else:
             change, review = open_and_review(target)
             wanted, left = review.findings, []
-        if session.options.record and review.findings:
-            with suppress(CodegateError):  # Only so that `dismiss` and `fix` know the ids that are printed.
-                session.history.mention(change, review.findings)
         root = write_out(target.new, closing) if isinstance(target, Texts) else session.root.resolve()
         command = choose_command(session, target, test_command)
         paths = sorted({finding.path for finding in wanted})
@@ -173,8 +178,11 @@ def _still_standing(findings: Sequence[Finding], file: FileChange) -> list[Findi
     """A model's findings whose code is as it was, on their present lines. That no review repeats them is no fix."""
     standing = []
     for finding in findings:
-        if finding.source == "model" and not is_undone(finding, file):
-            nearby = places_of(finding, file) or [max(1, min(finding.line, len(file.new_lines)))]
+        code = code_of(file.path, finding.symbol, finding.quote)
+        scope = next(iter(definitions(file.path, file.new_text, finding.symbol)), None)
+        places = [lines.start for lines in occurrences(code, file.path, file.new_text, scope)]
+        if finding.source == "model" and bool(places) != finding.removed:
+            nearby = places or [max(1, min(finding.line, len(file.new_lines)))]
             line = min((abs(line - finding.line), line) for line in nearby)[1]
             standing.append(replace(finding, line=line, end_line=line + finding.end_line - finding.line))
     return standing

@@ -27,7 +27,7 @@ def options_for(target: Target, session: Session) -> Options:
         return replace(session.options, defaults={})
     if not isinstance(target, FindingIds):
         return session.options
-    config, findings = session.settings.config, [session.history.one(start) for start in target.ids]
+    config, findings = session.settings.config, [session.finding(start).finding for start in target.ids]
     sources = {finding.rule.partition("/")[0] for finding in findings if finding.source == "analyser"}
     return replace(
         session.options,

@@ -7,23 +7,27 @@ from msgspec.structs import replace
 
 from codegate.core.change import FileChange, Line
 from codegate.core.finding import Finding
+from codegate.core.open_finding import OpenFinding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.text import clip, printable
 from codegate.forges.base import Forge, NewComment
-from codegate.forges.dismissing import COMMAND, key_of
-from codegate.forges.threads import SUMMARY_MARKER, Posted, ThreadRecord, marker
+from codegate.forges.dismissing import COMMAND
+from codegate.forges.threads import Posted, ThreadRecord, compact, marker
 from codegate.report.formats.diagnostics import can_be_applied
 from codegate.report.formats.markdown import brief, code_blocks, description, to_markdown
 from codegate.report.formats.markdown_text import code, fenced, has_command, prose
 from codegate.report.i18n import Translator, translator
+from codegate.review.gate.identity import key_of
 
 _LONGEST_COMMENT = 60_000  # GitHub takes 65,536 characters, and a later edit adds a line.
 _LONGEST_SUGGESTION = 20_000
 _LONGEST_DETAIL = 1000
 
 
-def new_comment(finding: Finding, file: FileChange, forge: Forge, t: Translator) -> NewComment | None:
+def new_comment(
+    finding: Finding, tracked: OpenFinding, file: FileChange, forge: Forge, t: Translator
+) -> NewComment | None:
     """None if the diff shows none of the finding's lines, or it is too long for a comment."""
     rows = _rows(finding, file)
     if not rows:
@@ -34,13 +38,17 @@ def new_comment(finding: Finding, file: FileChange, forge: Forge, t: Translator)
         blocks = [fenced(finding.suggestion.removesuffix("\n"), fence)]
     else:
         blocks = code_blocks(finding, file, t) if finding.suggestion or finding.removed else []
-    detail = clip(t.phrase(finding.detail), _LONGEST_DETAIL)
-    kept = replace(finding, title=t.phrase(finding.title), detail=detail, suggestion="", ruling="", state="new")
-    body = thread_text(ThreadRecord(kept), t, blocks)
+    body = thread_text(thread_record(finding, tracked, t), t, blocks)
     if len(body) > _LONGEST_COMMENT:
         return None
     old_path = file.old_path or file.path
     return NewComment(path=file.path, old_path=old_path, first_line=rows[0].new, last_row=rows[-1], body=body)
+
+
+def thread_record(finding: Finding, tracked: OpenFinding, t: Translator) -> ThreadRecord:
+    detail = clip(t.phrase(finding.detail), _LONGEST_DETAIL)
+    kept = replace(finding, title=t.phrase(finding.title), detail=detail, suggestion="", ruling="", state="new")
+    return ThreadRecord(kept, tracked=compact(tracked))
 
 
 def thread_text(record: ThreadRecord, t: Translator, blocks: Sequence[str] = (), head: str = "") -> str:
@@ -56,9 +64,14 @@ def thread_text(record: ThreadRecord, t: Translator, blocks: Sequence[str] = (),
 
 
 def summary_text(
-    review: Review, head: str, threads: Mapping[str, Posted], unreported: Sequence[Posted], fixed: list[Finding]
+    review: Review,
+    head: str,
+    threads: Mapping[str, Posted],
+    unreported: Sequence[Posted],
+    fixed: list[Finding],
+    hidden: str,
 ) -> str:
-    """Findings that have a thread get a line and a link, and the others are given in full."""
+    """Findings that have a thread get a line and a link, and the others are given in full. `hidden` is the marker."""
     t = translator(review.language)
     review = replace(
         review,
@@ -73,11 +86,13 @@ def summary_text(
     dismissed += [(one.record.finding, one.record.reason) for one in unreported if one.record.state == "dismissed"]
     lists = {
         t("Findings with a thread"): [_linked(finding, threads[finding.id], t) for finding in with_thread],
-        t("Earlier findings, not shown to be fixed"): [_linked(one.record.finding, one, t) for one in left_open],
+        t("Earlier findings, not shown to be fixed"): [
+            _linked(replace(one.record.finding, blocking=False), one, t) for one in left_open
+        ],
         t("Dismissed"): [f"{brief(finding, t)}: {prose(reason)}".rstrip(": ") for finding, reason in dismissed],
     }
     reviewed = t("Reviewed at {commit}.", commit=head[:10])
-    return f"{SUMMARY_MARKER}\n\n{to_markdown(review, lists, threads)}\n{reviewed}"
+    return f"{hidden}\n\n{to_markdown(review, lists, threads, len(hidden))}\n{reviewed}"
 
 
 def dismissal_hints(review: Review, threads: Mapping[str, Posted]) -> list[str]:

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from functools import cache
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import replace
 
 from codegate.config.schema import Gate
-from codegate.core.finding import Finding
 from codegate.core.phrase import Phrase
 from codegate.core.text import clip, digest
 from codegate.forges.base import Comment, Forge, ForgeError, Thread
 from codegate.forges.threads import Posted
 from codegate.review.gate.dismissals import Dismissal, dismissal_of
-from codegate.review.gate.identity import anchor
+from codegate.review.gate.identity import key_of
 
 COMMAND = "/codegate dismiss"
 _COMMAND = re.compile(r"\s*/codegate[ \t]+dismiss(?:[ \t]+([0-9a-f]{8}(?:-[0-9a-f]{12})?))?(?:\s+(.*))?", re.DOTALL)
@@ -35,28 +34,13 @@ class Command(Struct):
 class Decisions(Struct):
     dismissals: list[Dismissal] = []
     accepted: list[Command] = []
+    answered: set[str] = set()  # The ids of the threads whose findings they dismiss.
     refusals: list[str] = []
 
     def accepted_in(self, thread: Thread) -> list[Command]:
         """The plain replies, which name no other finding."""
         replies = (command for command in self.accepted if not command.name)
         return [reply for reply in replies if reply.under and reply.under.thread.id == thread.id]
-
-
-class _ByComment(Dismissal, frozen=True):
-    """Its `lines` is the finding's key. So it is for the request's own code, even where that rewrites the base's."""
-
-    def covers(self, finding: Finding) -> bool:
-        return super().covers(finding) if self.path else self.has_lines_of(finding)
-
-    def has_lines_of(self, finding: Finding) -> bool:
-        return key_of(finding) == self.lines
-
-
-def key_of(finding: Finding) -> str:
-    """Names a finding that has no thread. An id alone is short enough for other code to be made to fit it."""
-    code = "".join(anchor(finding.quote).split())
-    return f"{finding.id}-{digest(finding.rule, finding.path, code)[:12]}"
 
 
 def commands_in(threads: Sequence[Thread], posted: Sequence[Posted]) -> list[Command]:
@@ -87,7 +71,8 @@ def decide(
 
     decisions = Decisions()
     for command in commands:
-        dismissal = _dismissal(command, posted)
+        about = _thread_meant(command, posted)
+        dismissal = _dismissal(command, about, posted)
         refusal = _flaw(command, dismissal) or lacks_the_right(command.comment.author)
         if refusal:
             name = command.comment.author
@@ -97,6 +82,7 @@ def decide(
         elif dismissal:
             decisions.dismissals.append(dismissal)
             decisions.accepted.append(command)
+            decisions.answered.update([about.thread.id] if about else [])
     decisions.refusals = list(dict.fromkeys(decisions.refusals))
     return decisions
 
@@ -111,15 +97,19 @@ def _flaw(command: Command, dismissal: Dismissal | None) -> str | None:
     return None if command.reason else Phrase("it gives no reason")
 
 
-def _dismissal(command: Command, posted: Sequence[Posted]) -> Dismissal | None:
+def _thread_meant(command: Command, posted: Sequence[Posted]) -> Posted | None:
+    """A bare id means the first thread that had it, since a later one shows code that came after the command."""
+    return (
+        next((one for one in posted if one.record.finding.id == command.name), None) if command.name else command.under
+    )
+
+
+def _dismissal(command: Command, about: Posted | None, posted: Sequence[Posted]) -> Dismissal | None:
     reason = f"{command.comment.author}: {clip(command.reason, _LONGEST_REASON)}"
     finding_id, dash, _ = command.name.partition("-")
     if dash:
-        return _ByComment(finding_id, reason, lines=command.name)
-    about = command.under
-    if finding_id:
-        about = next((one for one in posted if one.record.finding.id == finding_id), None)
+        return Dismissal(finding_id, reason, lines=command.name)
     if about is None:
         return None
-    finding = about.record.finding
-    return _ByComment(**asdict(dismissal_of(finding, reason)) | {"lines": key_of(finding)})
+    entry = dismissal_of(about.record.open_finding, reason, (one.record.open_finding for one in posted))
+    return entry if entry.place else replace(entry, lines=key_of(about.record.finding))

@@ -19,6 +19,7 @@ from codegate.forges.base import (
     review_in_progress,
 )
 
+_NO_PLACE = ("", 0, 0)  # That of a comment in the conversation.
 _SEAL = "\n\n<!-- seal "
 
 
@@ -136,11 +137,10 @@ class Gitea:
         self._api.write("POST", f"{self._pull}/reviews", fields)
 
     def comment(self, body: str) -> None:
-        self._api.write("POST", self._conversation, {"body": body})
+        self._api.write("POST", self._conversation, {"body": self._sealed(body, _NO_PLACE)})
 
     def edit(self, thread: Thread, body: str) -> None:
-        if thread.on_diff:
-            body = self._sealed(body, self._places[thread.id])
+        body = self._sealed(body, self._places[thread.id] if thread.on_diff else _NO_PLACE)
         self._api.write("PATCH", f"{self._repository}/issues/comments/{thread.id}", {"body": body})
 
     def resolve(self, thread: Thread, resolved: bool) -> None:

@@ -3,33 +3,35 @@
 import logging
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
-from codegate.config.schema import Config
 from codegate.core.errors import UsageError
-from codegate.core.finding import Earlier
+from codegate.core.events import Listener
+from codegate.core.open_finding import OpenFinding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
+from codegate.core.wait import Wait
 from codegate.forges import dismissing
 from codegate.forges.api import Api
-from codegate.forges.base import ChangeRequest, Forge, ForgeError, Location
+from codegate.forges.base import ChangeRequest, Forge, ForgeError, Location, Thread
 from codegate.forges.comments import dismissal_hints
 from codegate.forges.gitea import Gitea
 from codegate.forges.github import GitHub
 from codegate.forges.gitlab import GitLab
 from codegate.forges.locate import current_job, locate
 from codegate.forges.publish import Publisher
-from codegate.forges.threads import own_threads
+from codegate.forges.threads import REQUEST_BRANCH, own_threads, read_open_findings
 from codegate.git.repository import not_a_repository
 from codegate.git.revisions import find_commit, resolve
 from codegate.git.scope import Branch, PullRequest, Range, Scope
 from codegate.report.formats import render
-from codegate.review.gate.dismissals import Dismissal
-from codegate.session import Session
+from codegate.review.gate.verdict import Decision
+from codegate.review.pipeline import Records
+from codegate.session import OpenedReview, Session
 
 FORGES: dict[str, Callable[[Api, Location], Forge]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea}
 
@@ -39,11 +41,12 @@ log = logging.getLogger(__name__)
 class _Connected(NamedTuple):
     forge: Forge
     account: str
-    request: ChangeRequest  # As it was before the review.
+    request: ChangeRequest  # As it was before the review,
+    threads: list[Thread]  # and so are these.
 
 
 class Posting:
-    """Enter it, review its `scope` in the session, and hand the review to `post`. No forge's failure is raised."""
+    """Enter it, open its `scope`, `review` that, and hand the decision to `post`. No forge's failure is raised."""
 
     def __init__(self, session: Session, scope: Scope | None, *, annotate: bool) -> None:
         """With no scope, it is the CI job's own request. `annotate` allows annotations if posting fails."""
@@ -59,6 +62,7 @@ class Posting:
         self._connected: _Connected | None = None
         self._decisions = dismissing.Decisions()
         self._failures: list[str] = []
+        self._earlier: list[OpenFinding] = []
         self._closing = ExitStack()
 
     def __enter__(self) -> Self:
@@ -72,15 +76,31 @@ class Posting:
     def __exit__(self, *_: object) -> None:
         self._closing.close()
 
-    def post(self, review: Review) -> None:
-        """Adds to the review's notices, and changes nothing else in it."""
-        review.notices += self._decisions.refusals
+    def review(self, opened: OpenedReview, listener: Listener) -> Decision:
+        """With the open findings and the dismissals that the request's comments hold."""
+        gaps: list[str] = [
+            Phrase("the pull request's earlier blocks could not be read: {cause}", cause=one) for one in self._failures
+        ]
+        if self._connected:
+            forge, account, request, threads = self._connected
+            self._earlier, gaps = read_open_findings(threads, account)
+            posted, gate = own_threads(threads, account), opened.task.policy.config.gate
+            commands = dismissing.commands_in(threads, posted)
+            self._decisions = dismissing.decide(commands, posted, forge, account, request.author, gate)
+        records = Records(self._session.cache, self._earlier, gaps, REQUEST_BRANCH)
+        return opened.run(Wait(), listener, records, self._decisions.dismissals)
+
+    def post(self, decision: Decision) -> Review:
+        """Returns the review with more notices."""
+        review = replace(decision.review, notices=[*decision.review.notices, *self._decisions.refusals])
         # A merge queue's commit is not the pull request's: it gets the dismissals, and nothing is posted.
         if self._connected and not self._job.in_merge_queue:
-            forge, account, _ = self._connected
-            publisher = Publisher(forge, account, review, self.scope.head, self._decisions)
+            forge, account, *_ = self._connected
+            records = [*self._earlier, *decision.open_findings]
+            publisher = Publisher(forge, account, review, records, self.scope.head, self._decisions)
             with self._noting_failure():
-                publisher.publish(self._covers_all_of(forge.request()))  # Asked again, in case of a push since.
+                self._refuse_another_change(forge.request())  # Asked again, in case of a push since.
+                publisher.publish()
             self._failures += publisher.failures
             review.notices += dismissal_hints(review, publisher.paired)
             if not self._failures:
@@ -93,24 +113,13 @@ class Posting:
             if self._annotate and os.environ.get("GITHUB_ACTIONS"):
                 with suppress(OSError):  # The runner reads both streams, and stdout may be some other format's.
                     sys.stderr.write(render(review, "github"))
+        return review
 
     def _read(self, stack: ExitStack) -> _Connected:
-        """Tells the session of the earlier findings and the dismissals."""
         location = locate(self._git, self._asked.number if isinstance(self._asked, PullRequest) else self._job.number)
         forge = FORGES[location.kind](stack.enter_context(closing(Api(location))), location)
         request = forge.request()
-        account, threads = forge.account(), forge.threads()
-        posted = own_threads(threads, account)
-        earlier = [one.record.finding for one in posted if one.record.state != "gone"]
-
-        def dismissals(config: Config) -> Sequence[Dismissal]:
-            commands = dismissing.commands_in(threads, posted)
-            self._decisions = dismissing.decide(commands, posted, forge, account, request.author, config.gate)
-            return self._decisions.dismissals
-
-        self._session.earlier = Earlier({finding.id for finding in earlier}, earlier)
-        self._session.more_dismissals = dismissals
-        return _Connected(forge, account, request)
+        return _Connected(forge, forge.account(), request, forge.threads())
 
     def _pin(self, scope: PullRequest | Range | Branch) -> Range:
         """Names become commits once, so that what is posted is known to be about what was reviewed."""
@@ -122,19 +131,18 @@ class Posting:
         from_merge_base = not isinstance(scope, Range) or scope.from_merge_base
         return Range(commits.base or commits.old, commits.new, from_merge_base)
 
-    def _covers_all_of(self, request: ChangeRequest) -> bool:
-        """False if that cannot be told. If the review is known to be of something else, nothing may be posted."""
+    def _refuse_another_change(self, request: ChangeRequest) -> None:
+        """If the review is known to be of something else than the request, nothing may be posted."""
         if request.head != self.scope.head:
             reviewed, head = self.scope.head[:10], request.head[:10]
             raise ForgeError(f"it is of {reviewed}, and the pull request is at {head}; review that commit")
         if isinstance(self._asked, PullRequest) and self._asked.base is None:
-            return True
+            return
         # The forge may not know yet that the base branch has moved on, and the clone may not either.
         names = (request.base, f"refs/remotes/origin/{request.base_branch}")
         bases = [commit for name in names if (commit := find_commit(self._git, name))]
         if bases and self._git.text("rev-list", "--max-count=1", self._start, "--not", *bases, "--"):
             raise ForgeError("it covers only part of the pull request; review all of it, as --pr does")
-        return bool(bases)
 
     @contextmanager
     def _noting_failure(self) -> Iterator[None]:

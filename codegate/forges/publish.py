@@ -4,34 +4,46 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from codegate.core.open_finding import OpenFinding
 from codegate.core.review import Review
 from codegate.forges import comments
 from codegate.forges.base import Forge, ForgeError, Thread
 from codegate.forges.dismissing import Decisions
-from codegate.forges.threads import Posted, ThreadRecord, is_gone, own_summary, own_threads, pair
+from codegate.forges.threads import Posted, ThreadRecord, own_summary, own_threads, pair, summary_marker
 from codegate.report.i18n import translator
 
 MOST_NEW_THREADS = 30  # In one run. GitHub has been seen to fail on a review of 32 comments.
 
 
 class Publisher:
-    def __init__(self, forge: Forge, account: str, review: Review, head: str, decisions: Decisions) -> None:
+    def __init__(
+        self,
+        forge: Forge,
+        account: str,
+        review: Review,
+        records: Sequence[OpenFinding],
+        head: str,
+        decisions: Decisions,
+    ) -> None:
+        """`records` are all the request's open findings, as the review has left them."""
         self._forge, self._account, self._review, self._head = forge, account, review, head
-        self._decisions = decisions
+        self._records, self._decisions = {record.finding.id: record for record in records}, decisions
         self._t = translator(review.language)
         self.paired: dict[str, Posted] = {}  # Each finding's thread, by the finding's id.
         self.failures: list[str] = []  # Of steps that the summary can do without.
 
-    def publish(self, whole_request: bool) -> None:
+    def publish(self) -> None:
         threads, posted = self._read()
+        summary = own_summary(threads, self._account)
         try:
             if self._start_threads():
-                threads, posted = self._read()
+                posted = self._read()[1]
         except ForgeError as error:
             self.failures.append(str(error))
         unreported = [one for one in posted if one.record.state != "gone" and one not in self.paired.values()]
-        gone = [one for one in unreported if is_gone(one.record.finding, self._review, whole_request)]
-        records = list(self._records(unreported, gone))
+        resolved = {finding.id for finding in self._review.resolved if self._review.complete}
+        gone = [one for one in unreported if one.record.finding.id in resolved]
+        records = list(self._states(unreported, gone))
         try:
             for one, record in records:
                 self._update(one, record)
@@ -41,8 +53,8 @@ class Publisher:
         earlier = [Posted(one.thread, record) for one, record in records if one in unreported]
         fixed = [one.record.finding for one in posted if one in gone or one.record.state == "gone"]
         fixed = [finding for finding in fixed if finding.id not in self.paired]
-        text = comments.summary_text(self._review, self._head, self.paired, earlier, fixed)
-        summary = own_summary(threads, self._account)
+        hidden = summary_marker(list(self._records.values()), {one.record.finding.id for one in posted})
+        text = comments.summary_text(self._review, self._head, self.paired, earlier, fixed, hidden)
         if summary is None:
             self._forge.comment(text)
         elif summary.comments[0].body != text:
@@ -51,24 +63,32 @@ class Publisher:
     def _read(self) -> tuple[list[Thread], list[Posted]]:
         threads = self._forge.threads()
         posted = own_threads(threads, self._account)
-        self.paired = pair(self._review, posted, {dismissal.id for dismissal in self._decisions.dismissals})
+        self.paired = pair(self._review, posted, self._decisions.answered)
         return threads, posted
 
     def _start_threads(self) -> bool:
         files = {file.path: file for file in self._review.diffs}
         fresh = [finding for finding in self._review.findings if finding.id not in self.paired]
-        made = (comments.new_comment(one, files[one.path], self._forge, self._t) for one in fresh if one.path in files)
+        made = (
+            comments.new_comment(one, self._records[one.id], files[one.path], self._forge, self._t)
+            for one in fresh
+            if one.path in files
+        )
         new = [comment for comment in made if comment][:MOST_NEW_THREADS]
         if new:
             heading = self._t("New findings of codegate's at {commit}.", commit=self._head[:10])
             self._forge.post_review(self._head, heading, new)
         return bool(new)
 
-    def _records(self, unreported: Sequence[Posted], gone: Sequence[Posted]) -> Iterator[tuple[Posted, ThreadRecord]]:
+    def _states(self, unreported: Sequence[Posted], gone: Sequence[Posted]) -> Iterator[tuple[Posted, ThreadRecord]]:
         """Each thread that is not closed for good, and what it should now say."""
         for finding in self._review.findings:
             if one := self.paired.get(finding.id):
-                yield one, replace(one.record, state="open", reason="")
+                now = comments.thread_record(finding, self._records[finding.id], self._t)
+                # A reply dismisses the code that the thread shows, so that must be the code as it is.
+                if one.record.open_finding.codes[0].digest == now.open_finding.codes[0].digest and one.record.tracked:
+                    now = one.record
+                yield one, replace(now, state="open", reason="", accepted=one.record.accepted)
         for silenced in self._review.silenced:
             if one := self.paired.get(silenced.finding.id):
                 yield one, replace(one.record, state="dismissed", reason=silenced.reason)

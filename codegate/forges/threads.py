@@ -1,25 +1,34 @@
-"""codegate's own threads: what each one records, which finding it is about, and whether its defect is gone.
+"""What codegate's own comments record. A pull request has no other store of its open findings.
 
-The pull request is the only store. A thread's first comment begins with a hidden marker that holds its finding.
+A thread's first comment begins with a hidden marker that holds its finding. The summary has one for all the blocks,
+so that neither deleting a thread nor having none loses a block.
 """
 
 import base64
 import json
-from collections.abc import Collection, Iterable, Sequence
+import zlib
+from collections.abc import Collection, Sequence
 from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codegate.core.finding import Finding
+from codegate.core.open_finding import OpenFinding
+from codegate.core.phrase import Phrase
 from codegate.core.review import Review
-from codegate.forges.base import MARKER, Comment, Thread
-from codegate.review.gate.identity import anchor, lines_with
-from codegate.review.gate.wording import alike
-from codegate.syntax.symbols import symbols
+from codegate.core.text import clip
+from codegate.forges.base import MARKER, UNKNOWN_EDITOR, Comment, Thread
+from codegate.store.older_findings import upgraded
 
+REQUEST_BRANCH = "request"  # Stands for the pull request among the branches of an open finding.
 SUMMARY_MARKER = f"{MARKER}summary -->"
 _FINDING_MARKER = f"{MARKER}finding:1 "
+_BLOCKS_MARKER = f"{SUMMARY_MARKER}\n{MARKER}blocks:1 "
+_LONGEST_BLOCKS = 16_000  # Characters, of the 65,536 that GitHub takes.
+_MOST_UNPACKED_BYTES = 2**22
+_LONGEST_TEXT, _MOST_JUDGEMENTS = 1000, 3
 
 
 class ThreadRecord(Struct):
@@ -27,6 +36,16 @@ class ThreadRecord(Struct):
     state: Literal["open", "dismissed", "gone"] = "open"
     reason: str = ""  # Of a dismissal.
     accepted: list[str] = []  # The digests of replies that were unedited when they were accepted.
+    tracked: OpenFinding | None = None  # For the code that the thread shows. An earlier release stored none.
+
+    @property
+    def open_finding(self) -> OpenFinding:
+        return self.tracked or upgraded(self.finding, {})
+
+
+class _Blocks(Struct):
+    records: list[OpenFinding] = []
+    overflowed: bool = False  # An open one with no thread did not fit.
 
 
 class Posted(Struct):
@@ -40,25 +59,95 @@ def marker(record: ThreadRecord) -> str:
     return f"{_FINDING_MARKER}{base64.b64encode(text.encode()).decode()} -->"
 
 
+def summary_marker(records: Sequence[OpenFinding], with_thread: Collection[str]) -> str:
+    """Open blocks that have no thread come first, since nothing else holds them."""
+    needed = [one for one in records if one.branches.get(REQUEST_BRANCH) and one.finding.id not in with_thread]
+    blocks = [compact(one) for one in (*needed, *(one for one in records if one not in needed)) if one.confirmed]
+    count = len(blocks)
+    while True:
+        kept = _Blocks(blocks[:count], count < sum(one.confirmed for one in needed))
+        encoded = base64.b64encode(zlib.compress(msgspec.json.encode(kept, enc_hook=str))).decode()
+        if len(encoded) <= _LONGEST_BLOCKS:
+            return f"{_BLOCKS_MARKER}{encoded} -->"
+        count = count * 3 // 4
+
+
+def compact(record: OpenFinding) -> OpenFinding:
+    was = record.finding
+    finding = replace(was, quote=was.quote[:_LONGEST_TEXT], detail=clip(was.detail, _LONGEST_TEXT), suggestion="")
+    judgements = [replace(one, tool_uses=[], cited="") for one in record.judgements[:_MOST_JUDGEMENTS]]
+    return replace(record, finding=replace(finding, state="new"), judgements=judgements, told=False, at_rest=False)
+
+
 def own_threads(threads: Sequence[Thread], account: str) -> list[Posted]:
     """Anyone can write a marker, and a writer can edit anyone's comment. Neither makes a thread codegate's."""
     posted = []
     for thread in threads:
         first = thread.comments[0]
-        if thread.on_diff and first.author == account and first.editor in (None, account):
-            record = _record(first)
-            if record:
-                posted.append(Posted(thread, record))
+        if thread.on_diff and _is_untouched(first, account) and (record := _record(first)):
+            posted.append(Posted(thread, record))
     return posted
 
 
 def own_summary(threads: Sequence[Thread], account: str) -> Thread | None:
-    """Nothing is read from it, so it does not matter who has edited it."""
+    holds_tokens = any(one.record.tracked for one in own_threads(threads, account))
     for thread in threads:
         first = thread.comments[0]
         if not thread.on_diff and first.author == account and first.body.startswith(SUMMARY_MARKER):
-            return thread
+            # An earlier release kept nothing in it, and on Gitea did not sign its own edits.
+            older = first.editor == UNKNOWN_EDITOR and not (holds_tokens or first.body.startswith(_BLOCKS_MARKER))
+            if _is_untouched(first, account) or older:
+                return thread
     return None
+
+
+def read_open_findings(threads: Sequence[Thread], account: str) -> tuple[list[OpenFinding], list[str]]:
+    """And why some may be missing."""
+    posted, summary = own_threads(threads, account), own_summary(threads, account)
+    blocks = _blocks(summary.comments[0]) if summary else _Blocks()
+    records = {one.record.finding.id: one.record.open_finding for one in posted}
+    records |= {record.finding.id: record for record in (blocks.records if blocks else [])}
+    # A thread is closed only by a complete review, so it has the last word.
+    for id, record in records.items():
+        if states := [one.record.state for one in posted if one.record.finding.id == id]:
+            records[id] = replace(record, branches={REQUEST_BRANCH: any(state != "gone" for state in states)})
+    sound = {one.thread.id for one in posted} | ({summary.id} if summary and blocks else set())
+    gaps: list[str] = [_spoilt(one.comments[0]) for one in threads if one.id not in sound and _was_ours(one, account)]
+    if blocks and blocks.overflowed:
+        gaps.append(Phrase("the last run had more blocks than the summary can hold; run again"))
+    return list(records.values()), gaps
+
+
+def pair(review: Review, posted: Sequence[Posted], answered: Collection[str]) -> dict[str, Posted]:
+    """The thread of each finding that has one, by its id. A defect that comes back gets a new thread.
+
+    So does one whose thread is `answered` with a dismissal that no longer covers its code.
+    """
+    silenced = {one.finding.id for one in review.silenced}
+    reported = silenced | {finding.id for finding in review.findings}
+    return {
+        one.record.finding.id: one
+        for one in posted
+        if one.record.state != "gone" and one.record.finding.id in (silenced if one.thread.id in answered else reported)
+    }
+
+
+def _is_untouched(comment: Comment, account: str) -> bool:
+    return comment.author == account and comment.editor in (None, account)
+
+
+def _was_ours(thread: Thread, account: str) -> bool:
+    """An edit may have taken the marker out. The account may also be a person's, or another job's."""
+    first = thread.comments[0]
+    edited_by_another = first.editor not in (None, account, UNKNOWN_EDITOR)
+    return first.author == account and (MARKER in first.body or edited_by_another)
+
+
+def _spoilt(comment: Comment) -> str:
+    return Phrase(
+        "a comment of codegate's was edited or cannot be read, so a block may be lost; check it and delete it: {url}",
+        url=comment.url,
+    )
 
 
 def _record(comment: Comment) -> ThreadRecord | None:
@@ -71,64 +160,12 @@ def _record(comment: Comment) -> ThreadRecord | None:
         return None
 
 
-def pair(review: Review, posted: Sequence[Posted], dismissed: Collection[str]) -> dict[str, Posted]:
-    """The thread of each finding that has one, by the finding's id. A defect that comes back gets a new thread.
-
-    So does a finding that only resembles one whose id is `dismissed`, since that dismissal does not cover it.
-    """
-    free = [one for one in posted if one.record.state != "gone"]
-    silenced = [one.finding for one in review.silenced]
-    paired: dict[str, Posted] = {}
-
-    def take(finding: Finding, candidates: Iterable[Posted]) -> None:
-        if finding.id not in paired and (one := next(iter(candidates), None)):
-            paired[finding.id] = one
-            free.remove(one)
-
-    for finding in [*review.findings, *silenced]:
-        take(finding, (one for one in free if _name(one.record.finding) == _name(finding)))
-    for finding in silenced:
-        take(finding, (one for one in free if _same_defect(one.record.finding, finding, review)))
-    free = [one for one in free if one.record.finding.id not in dismissed]
-    for finding in review.findings:
-        take(finding, (one for one in free if _same_defect(one.record.finding, finding, review)))
-    return paired
-
-
-def _name(finding: Finding) -> tuple[str, str, str]:
-    return finding.id, finding.rule, finding.path
-
-
-def _same_defect(was: Finding, now: Finding, review: Review) -> bool:
-    """An id changes when its function or file is renamed, or when a model cites another rule or quotes more lines."""
-    if now.source == "secret":  # Masked, any two keys look alike.
-        return False
-    if was.removed != now.removed or not set(_code(was)) & set(_code(now)):
-        return False
-    if was.rule not in (now.rule, *now.also_found_by) and not alike(was.title, now.title):
-        return False
-    if was.path != now.path and any(file.path == was.path for file in review.files):
-        return False
-    text = next((file.new_text for file in review.diffs if file.path == now.path), "")
-    return was.symbol == now.symbol or all(symbol.qualified != was.symbol for symbol in symbols(now.path, text))
-
-
-def is_gone(finding: Finding, review: Review, whole_request: bool) -> bool:
-    """For a finding that the review did not report again. Silence is no fix, and an incomplete review shows nothing."""
-    if not review.complete:
-        return False
-    if any(resolved.id == finding.id for resolved in review.resolved):
-        return True
-    # The gate judges only the files that it is given. One that is back as it was is no longer part of the change.
-    if not (whole_request and finding.in_change) or any(file.path == finding.path for file in review.files):
-        return False
-    first_line = anchor(finding.quote.partition("\n")[0])
-    moved = (file.adds(line) for file in review.diffs for line in lines_with(first_line, file.new_text))
-    renamed = (file.old_path == finding.path for file in review.diffs)
-    return len(review.diffs) == len(review.files) and not any(moved) and not any(renamed)
-
-
-def _code(finding: Finding) -> list[str]:
-    """Its lines, less those such as a lone bracket, which any two findings may share."""
-    lines = map(anchor, finding.quote.split("\n"))
-    return [line for line in lines if any(character.isalnum() for character in line)]
+def _blocks(comment: Comment) -> _Blocks | None:
+    body = comment.body.replace("\r\n", "\n")
+    if not body.startswith(_BLOCKS_MARKER):
+        return _Blocks()
+    try:
+        packed = base64.b64decode(body.removeprefix(_BLOCKS_MARKER).partition(" ")[0])
+        return msgspec.json.decode(zlib.decompressobj().decompress(packed, _MOST_UNPACKED_BYTES), type=_Blocks)
+    except (ValueError, zlib.error, msgspec.DecodeError):
+        return None

@@ -212,7 +212,7 @@ def _read_sides(snapshot: GitSnapshot, entry: DiffEntry) -> tuple[FileChange, bo
     after = read_contents(entry.path, new.data)
     before = read_contents(entry.old_path, old.data if old.is_text(entry.old_path) and not old.too_large else b"")
     file.old_text, file.new_text = before.text, after.text
-    file.plain_text, file.true_lines = after.plain_text, after.true_lines
+    file.true_lines = after.true_lines
     if after.outputs:
         file.unshown_blobs = old_id, entry.new_id
     if old.binary or new.binary or before.outputs is not None:

@@ -40,6 +40,11 @@ def of_commits(git: Git, scope: Scope, ends: ComparedCommits) -> str:
     return "\n".join(filter(None, parts))[:_MOST_CHARACTERS]
 
 
+def subject_of(git: Git, commit: str) -> str:
+    subject = git.run("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", commit, "--")
+    return subject.decode(errors="replace").strip()
+
+
 def _request_title() -> str:
     """Of the pull or merge request that this CI job runs for."""
     event = os.environ.get("GITHUB_EVENT_PATH")

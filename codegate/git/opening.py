@@ -5,12 +5,13 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 
-from codegate.core.change import Change, FileChange, Freshness, Unshown
+from codegate.core.change import Change, FileChange, Unshown
 from codegate.core.errors import UsageError
 from codegate.core.phrase import Phrase
 from codegate.git import intent
 from codegate.git.diff import DiffEntry, read_diff, read_entries
 from codegate.git.merges import UNDER_WAY, has_auto_merge, read_resolution, read_since
+from codegate.git.past import GitPast
 from codegate.git.repository import Git, Repository, not_a_repository, shown
 from codegate.git.revisions import ComparedCommits, commit_id, find_commit, resolve
 from codegate.git.scope import Commit, Files, Scope, Staged, Texts, Trees, Unstaged, WorkTree
@@ -19,35 +20,39 @@ from codegate.git.snapshot import GitSnapshot, is_plain_path
 
 @contextmanager
 def open_change(scope: Scope, repository: Repository | None, folder: Path) -> Iterator[Change]:
-    commits = None
+    commits, branch = None, repository.branch() if repository and not isinstance(scope, Texts) else None
     with ExitStack() as stack:
         if isinstance(scope, Texts):
             change = _texts(stack, scope)
         elif isinstance(scope, Files):
             change = _whole_files(stack, scope, repository, repository.root if repository else folder)
+            if repository and isinstance(change.snapshot, GitSnapshot):
+                change.past = GitPast(repository, change.snapshot.blobs, "work tree", "", branch=branch)
         elif repository is None:
             raise not_a_repository(folder)
         elif isinstance(scope, Staged):
-            change = _staged(stack, repository)
-            change.freshness = Freshness.STAGED
+            change = _staged(stack, repository, branch)
         elif isinstance(scope, Trees):
-            change = _trees(stack, scope, repository.git)
+            change = _trees(stack, scope, repository)
         elif isinstance(scope, Unstaged | WorkTree):
-            change = _work_tree(stack, scope, repository)
+            change = _work_tree(stack, scope, repository, branch)
         else:
             commits = resolve(repository.git, scope)
             snapshot = _snapshot(stack, repository.git, commits.new)
             files = read_since(repository.git, snapshot, [commits.old, *commits.merged], commits.new)
             base = _snapshot(stack, repository.git, commits.base) if commits.base else None
-            change = Change(
-                files=files, snapshot=snapshot, label=commits.label, base=base, freshness=Freshness.COMMITTED
-            )
+            change = Change(files=files, snapshot=snapshot, label=commits.label, base=base)
+            old = "" if commits.merged else commits.old
+            change.past = GitPast(repository, snapshot.blobs, "commit", old, commits.new, branch)
+            if isinstance(scope, Commit):
+                change.commit, change.subject = commits.new, intent.subject_of(repository.git, commits.new)
+            change.last_look = commits.pushed > 1
             change.intent = intent.of_commits(repository.git, scope, commits)
             change.has_commits = not isinstance(scope, Commit) and commits.old != commits.new
         assert isinstance(change.snapshot, GitSnapshot)
         change.unshown = partial(_unshown, change.snapshot, commits if change.has_commits else None)
         change.files.sort(key=lambda file: file.path)
-        change.branch = repository.branch() if repository and not isinstance(scope, Texts) else None
+        change.branch = branch
         if repository and isinstance(scope, Staged | Unstaged | WorkTree):
             change.merging = any((repository.git_dir / name).exists() for name in UNDER_WAY)
             change.intent = intent.of_branch(change.branch)
@@ -74,21 +79,26 @@ def _scratch(stack: ExitStack, repository: Repository | None, root: Path) -> Git
     return stack.enter_context(scratch_git(repository, root))
 
 
-def _staged(stack: ExitStack, repository: Repository) -> Change:
+def _staged(stack: ExitStack, repository: Repository, branch: str | None) -> Change:
     git = repository.git
     snapshot = _snapshot(stack, git)
     if has_auto_merge(repository):
-        return Change(files=read_resolution(git, snapshot), snapshot=snapshot, label=Phrase("merge resolution"))
-    return Change(files=read_diff(git, snapshot, ["--cached"]), snapshot=snapshot, label=Phrase("staged changes"))
+        files, label, old = read_resolution(git, snapshot), Phrase("merge resolution"), ""
+    else:
+        files, label, old = read_diff(git, snapshot, ["--cached"]), Phrase("staged changes"), "HEAD"
+    past = GitPast(repository, snapshot.blobs, "index", old, branch=branch)
+    return Change(files=files, snapshot=snapshot, label=label, past=past)
 
 
-def _trees(stack: ExitStack, scope: Trees, git: Git) -> Change:
-    snapshot = _snapshot(stack, git, scope.new)
-    files = read_since(git, snapshot, scope.olds, scope.new)
-    return Change(files=files, snapshot=snapshot, label=Phrase("staged changes"), freshness=Freshness.COMMITTED)
+def _trees(stack: ExitStack, scope: Trees, repository: Repository) -> Change:
+    snapshot = _snapshot(stack, repository.git, scope.new)
+    files = read_since(repository.git, snapshot, scope.olds, scope.new)
+    old = scope.olds[0] if len(scope.olds) == 1 else ""
+    past = GitPast(repository, snapshot.blobs, "commit" if scope.committed else "index", old, scope.tip, scope.branch)
+    return Change(files=files, snapshot=snapshot, label=Phrase("staged changes"), past=past)
 
 
-def _work_tree(stack: ExitStack, scope: Unstaged | WorkTree, repository: Repository) -> Change:
+def _work_tree(stack: ExitStack, scope: Unstaged | WorkTree, repository: Repository, branch: str | None) -> Change:
     from codegate.git.scratch import stage_work_tree
 
     git = _scratch(stack, repository, repository.root)
@@ -102,7 +112,9 @@ def _work_tree(stack: ExitStack, scope: Unstaged | WorkTree, repository: Reposit
         old, label = commit_id(git, scope.base), Phrase("changes since {base}", base=scope.base)
     left_out = stage_work_tree(git, untracked=isinstance(scope, Unstaged) or scope.untracked)
     snapshot = _snapshot(stack, git)
-    return Change(files=_overlay(read_diff(git, snapshot, ["--cached", old]), left_out), snapshot=snapshot, label=label)
+    files = _overlay(read_diff(git, snapshot, ["--cached", old]), left_out)
+    past = GitPast(repository, snapshot.blobs, "work tree", old, branch=branch)
+    return Change(files=files, snapshot=snapshot, label=label, past=past)
 
 
 def _whole_files(stack: ExitStack, scope: Files, repository: Repository | None, root: Path) -> Change:

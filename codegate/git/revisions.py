@@ -18,6 +18,7 @@ class ComparedCommits(NamedTuple):
     label: str
     base: str | None = None  # The commit whose config, rules and dismissals apply, if not the work tree's.
     merged: tuple[str, ...] = ()  # Other commits that `new` builds on, and that are no part of the change.
+    pushed: int = 0  # How many commits a push has.
 
 
 def resolve(git: Git, scope: Committed) -> ComparedCommits:
@@ -126,7 +127,8 @@ def _unpushed(git: Git, push: Push) -> ComparedCommits:
     edges = [commit[1:] for commit in listed if commit.startswith("-")]
     # After merging the default branch there are several edges.
     old, *merged = git.text("merge-base", "--independent", *edges).split() if edges else [git.empty_tree()]
-    return ComparedCommits(old, head, Phrase("push of {commit}", commit=head[:10]), merged=tuple(merged))
+    label = Phrase("push of {commit}", commit=head[:10])
+    return ComparedCommits(old, head, label, merged=tuple(merged), pushed=len(listed) - len(edges))
 
 
 def _is_shallow(git: Git) -> bool:

@@ -55,6 +55,9 @@ class Trees(Struct, frozen=True):
 
     olds: Sequence[str]
     new: str
+    tip: str  # The commit that has the tree, or else the one that it was staged on.
+    committed: bool
+    branch: str | None = None
 
 
 class Files(Struct, frozen=True):

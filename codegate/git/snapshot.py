@@ -56,7 +56,6 @@ class Contents(NamedTuple):
 
     text: str
     encoding: str = "utf_8"
-    plain_text: str = ""
     true_lines: list[int] = []
     outputs: str | None = None  # Of a notebook.
 
@@ -67,10 +66,8 @@ def read_contents(path: str, data: bytes) -> Contents:
         from codegate.git.notebooks import read_notebook
 
         notebook = read_notebook(text)
-        return Contents(
-            notebook.code, encoding, "" if notebook.true_lines else text, notebook.true_lines, notebook.rest
-        )
-    return Contents(text, encoding, "" if encoding.startswith("utf") else decode(data))
+        return Contents(notebook.code, encoding, notebook.true_lines, notebook.rest)
+    return Contents(text, encoding)
 
 
 def size_limit(path: str) -> int:

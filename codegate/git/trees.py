@@ -3,12 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from codegate.git.merges import has_auto_merge
-from codegate.git.repository import Git, Repository, shown
+from codegate.git.repository import Git, Repository
 from codegate.git.scratch import copy_index
 
 # Blob ids and line numbers, which a rebase changes. A binary file has nothing but its ids.
@@ -40,10 +39,3 @@ def patch_digest(git: Git, commit: str) -> str:
     options = ("--no-commit-id", "--root", "--cc", "-p", "-U2", "--no-renames", "--full-index")
     patch = git.run("diff-tree", *options, commit).strip()
     return hashlib.sha256(_POSITIONS.sub(b"", patch)).hexdigest() if patch else ""
-
-
-def changed_paths(git: Git, commits: Sequence[str]) -> set[str]:
-    """What the commits change of their own."""
-    listed = "".join(f"{commit}\n" for commit in commits).encode()
-    options = ("--stdin", "--no-commit-id", "--root", "-r", "--cc", "--name-only", "--no-renames", "-z")
-    return {shown(name) for name in git.run("diff-tree", *options, stdin=listed).split(b"\0") if name}

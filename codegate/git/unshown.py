@@ -24,7 +24,7 @@ def in_files(snapshot: GitSnapshot, files: Sequence[FileChange]) -> Iterator[Uns
         elif file.unshown_blobs:
             old, new = (read_contents(file.path, read_blob(snapshot, file.path, id).data) for id in file.unshown_blobs)
             outputs = _new_lines_of(file.path, old.outputs or "", new.outputs or "")
-            outputs.plain_text, outputs.true_lines = new.plain_text, new.true_lines
+            outputs.true_lines = new.true_lines
             yield Unshown(outputs)
 
 
@@ -78,7 +78,7 @@ def _passing_lines(snapshot: GitSnapshot, entry: DiffEntry) -> Iterator[Unshown]
     # A line that is still there at the end is scanned with the diff.
     lasting = set(split_lines(snapshot.read(path) or ""))
     if any(not lasting.issuperset(file.new_lines[edit.new_start : edit.new_end]) for edit in file.edits):
-        file.plain_text, file.true_lines = after.plain_text, after.true_lines
+        file.true_lines = after.true_lines
         yield Unshown(file)
     if after.outputs:
         yield Unshown(_new_lines_of(path, before.outputs or "", after.outputs))

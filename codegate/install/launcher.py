@@ -14,9 +14,10 @@ from typing import Literal
 from codegate.core.system import find_program
 from codegate.git.repository import Git, Repository
 
-Event = Literal["pre-commit", "pre-push", "post-index-change", "post-commit"]
+Event = Literal["pre-commit", "pre-push", "post-index-change", "post-commit", "post-rewrite"]
 GATES: tuple[Event, ...] = ("pre-commit", "pre-push")
-QUIET: tuple[Event, ...] = ("post-index-change", "post-commit")  # These start something, and git does not wait for it.
+# These start something, and git does not wait for it.
+QUIET: tuple[Event, ...] = ("post-index-change", "post-commit", "post-rewrite")
 EVENTS = (*GATES, *QUIET)
 
 HAS_ALIAS = "git config alias.codegate >/dev/null"

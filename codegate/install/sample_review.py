@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from codegate.background.reviewing import Attempt
 from codegate.config.schema import Agent, Gate, Limits
 from codegate.core.errors import ModelError
 from codegate.core.tokens import count_tokens
@@ -71,7 +70,6 @@ def predict_review(root: Path, options: Options) -> Prediction:
             gate=Gate(model_blocks="never"),
             limits=Limits(max_seconds=_PATIENCE_SECONDS),
         )
-        Attempt(session)  # It notes how long an answer takes, which tells the first commit whether to wait.
         start = time.monotonic()
         review = session.review(Texts({"prices.py": _AFTER}, {"prices.py": _BEFORE}))
         seconds = time.monotonic() - start

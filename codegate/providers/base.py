@@ -64,6 +64,7 @@ class ModelInfo(Struct, kw_only=True, frozen=True):
     calls_tools: bool = True
     built_for_speed: bool = False  # The server is of a kind that people run on fast hardware.
     chosen_because: str = ""
+    address: str = ""  # Of the server, where it has one. Requests take turns for each.
 
 
 class Provider(Protocol):

@@ -148,5 +148,6 @@ def _model_info(client: ApiClient, model: str, context: int | None) -> ModelInfo
         context_tokens=smaller_context(setup.options.context_limit, context) or vendor.context_tokens,
         slots=setup.options.concurrency_files or HOSTED_SLOTS,
         remote_host=client.endpoint.remote_host,
+        address=client.endpoint.url,
         chosen_because="the provider's default" if is_default else "configured",
     )

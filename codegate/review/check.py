@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from codegate.checks import structural
 from codegate.checks.masking import mask_file
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner
+from codegate.checks.secrets import SecretScanner
 from codegate.config.schema import Analyser
 from codegate.core.change import Change, FileChange
 from codegate.core.deadline import Deadline
@@ -108,14 +108,8 @@ def secrets_in(
     found = _overridden(scanner.findings(file, brief=brief), policy)
     if not found:
         return []
-    # An id depends on the finding's line, and must not change when more of that line comes to be masked.
-    former = replace(masked, new_text=scanner.mask_patterns(file.path, file.plain_text or file.new_text), plain_text="")
     for finding in found:
-        quote = finding.quote
-        line = "".join(former.new_lines[finding.line - 1 : finding.line])
-        finding.quote = line if PLACEHOLDER.search(line) else quote
-        identify(finding, former if PLACEHOLDER.search(line) else masked)
-        finding.quote = quote
+        identify(finding, masked)
     dismissed = {one.id for one in policy.dismissals if one.path == file.path and one.rule.startswith("secret/")}
     if brief and dismissed.difference(finding.id for finding in found):  # Those need their findings one by one.
         return secrets_in(file, masked, policy, scanner, brief=False)

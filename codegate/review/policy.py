@@ -7,9 +7,10 @@ from msgspec.structs import replace
 
 from codegate.checks.secrets import SecretScanner
 from codegate.config.folders import FolderConfig, read_folder_configs, with_folders
-from codegate.config.schema import Config
+from codegate.config.schema import Config, Gate
 from codegate.config.settings import Settings
 from codegate.core.change import Change, ProjectFiles
+from codegate.core.finding import Severity, at_least
 from codegate.git.selection import FileSelection
 from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, parse_dismissals
 from codegate.review.team.instructions import Instructions, find_instructions
@@ -17,6 +18,10 @@ from codegate.rules.book import LensesBelow, RuleBook, load_rules
 from codegate.rules.presets import PRESETS
 
 _PROSE = ("title", "why", "bad", "good")
+
+
+def grave_enough(severity: Severity, gate: Gate) -> bool:
+    return gate.block_on != "never" and at_least(severity, gate.block_on)
 
 
 class Policy(Struct):
@@ -47,6 +52,9 @@ class Policy(Struct):
             return self.selection.visible(path) and path not in change.kept_local
 
         return replace(self, instructions=find_instructions(change.base or change.snapshot, paths, visible))
+
+    def with_dismissals(self, more: Collection[Dismissal], scanner: SecretScanner) -> "Policy":
+        return replace(self, dismissals=[*self.dismissals, *more]).without_secrets(scanner) if more else self
 
     def without_secrets(self, scanner: SecretScanner) -> "Policy":
         """The team's own words go into prompts and reports, and may quote a key as any other file may."""

@@ -1,12 +1,12 @@
 """Secrets in what the diff does not show: a range's earlier commits, a notebook's outputs and huge files."""
 
 from codegate.checks.masking import mask_file
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner
+from codegate.checks.secrets import SecretScanner
 from codegate.core.change import Change, FileChange, Unshown
 from codegate.core.deadline import Deadline
 from codegate.core.finding import Finding, at_least
 from codegate.core.phrase import Phrase
-from codegate.core.text import clip
+from codegate.core.text import PLACEHOLDER, clip
 from codegate.review.check import Checked, secrets_in
 from codegate.review.gate.silence import ignoring_lines
 from codegate.review.policy import Policy

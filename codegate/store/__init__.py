@@ -1,1 +1,1 @@
-"""SQLite: the cache, the history and the list of commits."""
+"""SQLite: the answers, the open findings, the history and the list of commits."""

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 class Cache:
     def __init__(self, folder: Path, max_bytes: int = MAX_BYTES) -> None:
         self._path, self._max_bytes = folder / "cache.sqlite", max_bytes
+        self.name = str(self._path)
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._readable = self._writable = True

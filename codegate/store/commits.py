@@ -1,7 +1,7 @@
-"""What is known of each commit's review. All work trees of a repository share it.
+"""How far each commit's review got: a summary for people and a queue for the worker, and never proof of review.
 
 A change is known by its parent and its tree, so it has its entry before it has a commit. Which commits there are is
-git's to say: if this file is lost, they are all listed again as not reviewed.
+git's to say: if this file is lost, they are all listed again as not reviewed. All work trees share it.
 """
 
 import sqlite3
@@ -14,22 +14,24 @@ from typing import Literal, NamedTuple
 import msgspec
 from msgspec import Struct, field
 
-from codegate.core.finding import Finding
-from codegate.core.review import ModelUsed, Usage
+from codegate.core.review import Usage
 from codegate.core.system import replace_file
-from codegate.store.history import open_durable
+from codegate.store.database import encode, open_durable
 
-_MIGRATIONS = (
-    (
-        "CREATE TABLE changes (id TEXT PRIMARY KEY, state TEXT NOT NULL, linked INTEGER NOT NULL,"
-        " news INTEGER NOT NULL, entry BLOB NOT NULL)",
-        "CREATE TABLE reviews (change TEXT PRIMARY KEY, review BLOB NOT NULL)",
-        "CREATE TABLE commits (id TEXT PRIMARY KEY, change TEXT, patch TEXT NOT NULL, origin TEXT NOT NULL,"
-        " subject TEXT NOT NULL)",
-    ),
+_VERSION_1 = (
+    "CREATE TABLE changes (id TEXT PRIMARY KEY, state TEXT NOT NULL, linked INTEGER NOT NULL,"
+    " news INTEGER NOT NULL, entry BLOB NOT NULL)",
+    "CREATE TABLE reviews (change TEXT PRIMARY KEY, review BLOB NOT NULL)",
+    "CREATE TABLE commits (id TEXT PRIMARY KEY, change TEXT, patch TEXT NOT NULL, origin TEXT NOT NULL,"
+    " subject TEXT NOT NULL)",
+)
+_WITHOUT_NEWS = (
+    "ALTER TABLE changes RENAME TO older",
+    "CREATE TABLE changes (id TEXT PRIMARY KEY, state TEXT NOT NULL, linked INTEGER NOT NULL, entry BLOB NOT NULL)",
+    "INSERT INTO changes SELECT id, state, linked, entry FROM older",
+    "DROP TABLE older",
 )
 _MOST_SAVED_REVIEWS = 50
-_encode = msgspec.json.Encoder(enc_hook=str).encode
 
 State = Literal[
     "waiting",  # For the worker.
@@ -58,10 +60,6 @@ class Entry(Struct, kw_only=True):
 
     report: str = ""  # The id of the run that later reviews complete.
     started: str = ""
-    model: ModelUsed | None = None
-    findings: list[Finding] = []
-    told: list[str] = []  # The ids of the findings that have been printed.
-    settings: str = ""  # A digest of the config that gave the state.
     usage: Usage = field(default_factory=Usage)
     paid_files: int = 0
     paid_lines: int = 0
@@ -69,10 +67,6 @@ class Entry(Struct, kw_only=True):
     @property
     def id(self) -> str:
         return change_id(self.parent, self.tree)
-
-    @property
-    def untold(self) -> list[Finding]:
-        return [finding for finding in self.findings if finding.id not in self.told]
 
 
 class CommitRow(NamedTuple):
@@ -105,7 +99,8 @@ class CommitStore:
 
     @contextmanager
     def reading(self) -> Iterator["Tables"]:
-        with open_durable(self.folder / "commits.sqlite", _MIGRATIONS, "the list of commits") as database:
+        migrations = (_VERSION_1, (self._move_findings, *_WITHOUT_NEWS))
+        with open_durable(self.folder / "commits.sqlite", migrations, "the list of commits") as database:
             yield Tables(database)
 
     @contextmanager
@@ -118,6 +113,15 @@ class CommitStore:
     def get(self, change: str) -> Entry | None:
         with self.reading() as tables:
             return tables.get(change)
+
+    def migrate(self) -> None:
+        if (self.folder / "commits.sqlite").exists():
+            self.get("")
+
+    def _move_findings(self, database: sqlite3.Connection) -> None:
+        from codegate.store.older_findings import out_of_commits
+
+        out_of_commits(database, self.folder)
 
 
 class Tables:
@@ -139,20 +143,9 @@ class Tables:
     def with_tree(self, start: str) -> list[Entry]:
         return self._entries("instr(id, ?)", f":{start}")
 
-    def with_news(self) -> list[Entry]:
-        return self._entries("news")
-
-    def note_told(self, seen: Entry) -> None:
-        """Findings that have been added since `seen` was read stay news."""
-        entry = self.get(seen.id)
-        if entry:
-            entry.told = list({*entry.told, *(finding.id for finding in seen.findings)})
-            self.put(entry)
-
     def put(self, entry: Entry) -> None:
-        news = bool(entry.untold) and (entry.accepted or bool(entry.commit))
-        row = (entry.id, entry.state, bool(entry.commit), news, _encode(entry))
-        self.database.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?, ?)", row)
+        row = (entry.id, entry.state, bool(entry.commit), encode(entry))
+        self.database.execute("INSERT OR REPLACE INTO changes VALUES (?, ?, ?, ?)", row)
 
     def delete(self, entry: Entry) -> None:
         self.database.execute("DELETE FROM changes WHERE id = ?", (entry.id,))

@@ -1,20 +1,33 @@
-"""Opening SQLite the same way for the cache and the history."""
+"""Opening SQLite the same way for every store."""
 
+import contextlib
 import os
 import sqlite3
 import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+import msgspec
+
+from codegate.core.errors import CodegateError
 
 _WAIT_SECONDS = 1.0  # For another process's write, which takes milliseconds unless something is wrong.
 _LIKELY_VERSIONS = range(100)
+
+Migration = Sequence[str | Callable[[sqlite3.Connection], None]]
+encode = msgspec.json.Encoder(enc_hook=str).encode  # The hook turns a Phrase into its English.
+
+
+class StoreError(CodegateError):
+    pass
 
 
 class NewerFormat(sqlite3.OperationalError):
     pass
 
 
-def connect(path: Path, migrations: tuple[tuple[str, ...], ...], *, durable: bool) -> sqlite3.Connection:
-    """Each migration is a group of statements, and the number applied is the format's version."""
+def connect(path: Path, migrations: Sequence[Migration], *, durable: bool) -> sqlite3.Connection:
+    """Each migration is a group of steps, and the number applied is the format's version."""
     if not path.exists():  # Findings quote code. SQLite gives its other files this one's mode.
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         path.touch(mode=0o600)
@@ -32,13 +45,27 @@ def connect(path: Path, migrations: tuple[tuple[str, ...], ...], *, durable: boo
                 connection.execute("BEGIN IMMEDIATE")
                 # Read again under the lock: another process may have just migrated.
                 for migration in migrations[_version(connection) :]:
-                    for statement in migration:
-                        connection.execute(statement)
+                    for step in migration:
+                        if isinstance(step, str):
+                            connection.execute(step)
+                        else:
+                            step(connection)
                 connection.execute(f"PRAGMA user_version = {len(migrations)}")
     except BaseException:
         connection.close()
         raise
     return connection
+
+
+@contextlib.contextmanager
+def open_durable(path: Path, migrations: Sequence[Migration], name: str) -> Iterator[sqlite3.Connection]:
+    try:
+        with contextlib.closing(connect(path, migrations, durable=True)) as database:
+            yield database
+    except (sqlite3.Error, OSError, msgspec.DecodeError, UnicodeError) as error:
+        if is_damage(error, path):
+            raise StoreError(f"{name} was damaged; it is kept as {_set_aside(path)}") from None
+        raise StoreError(f"{name} in {path} cannot be used: {error}") from None
 
 
 def is_damage(error: Exception, path: Path) -> bool:
@@ -53,6 +80,14 @@ def is_damage(error: Exception, path: Path) -> bool:
 
 def files_of(path: Path) -> list[Path]:
     return [path.with_name(path.name + ending) for ending in ("-wal", "-shm", "")]
+
+
+def _set_aside(path: Path) -> Path:
+    kept = path.with_name(f"{path.stem}-damaged-{time.time_ns()}.sqlite")
+    for file, new_name in zip(files_of(path), files_of(kept), strict=True):
+        with contextlib.suppress(OSError):
+            file.rename(new_name)
+    return kept
 
 
 def _version(connection: sqlite3.Connection) -> int:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from codegate.syntax.languages import is_notebook, language_of
+from codegate.syntax.languages import language_of
 from codegate.syntax.query import QUERY_FILES, DefinitionQuery, Kind, Queries, queries_for, select, select_one
 from codegate.syntax.tree import find_kinds, parse_code
 
@@ -22,19 +22,6 @@ CALLABLE = ("function", "method")
 VALUES = ("constant", "variable", "field")
 _NAME_NODES = ("name", "simple_identifier", "type_identifier", "variable_declaration")
 _NOT_OWNERS = ("module", "exports", "prototype", "this", "self")
-_VERSION_1_LANGUAGES = (
-    "python",
-    "javascript",
-    "typescript",
-    "php",
-    "go",
-    "rust",
-    "java",
-    "kotlin",
-    "swift",
-    "c",
-    "cpp",
-)
 
 
 class Symbol(Struct, frozen=True, eq=False, gc=False):
@@ -63,11 +50,6 @@ class Symbol(Struct, frozen=True, eq=False, gc=False):
 
 def has_symbols(path: str) -> bool:
     return language_of(path) in QUERY_FILES
-
-
-def had_symbols_in_version_1(path: str) -> bool:
-    """Whether the ids that the first release stored for this file's findings hold the name of a definition."""
-    return language_of(path) in _VERSION_1_LANGUAGES and not is_notebook(path)
 
 
 @lru_cache(maxsize=256)

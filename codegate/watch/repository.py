@@ -2,30 +2,31 @@
 
 import logging
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Protocol
 
 from msgspec.structs import replace
 
 from codegate.background.entries import WATCH_LOCK
-from codegate.background.turns import Edits, edits_of
+from codegate.core.budget import BudgetSpent
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline
-from codegate.core.errors import CodegateError, ConfigError, ModelError, OutOfTime, UsageError
-from codegate.core.events import Progress
+from codegate.core.errors import CodegateError, ConfigError, ModelError, ModelUnavailable, OutOfTime, UsageError
+from codegate.core.events import Listener, Progress
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.system import wait_for_lock
+from codegate.core.wait import Priority, Wait
 from codegate.git.activity import is_mid_operation, open_work_tree
 from codegate.git.opening import open_change
 from codegate.git.repository import Repository
-from codegate.git.revisions import commit_id, find_commit
+from codegate.git.revisions import commit_id
 from codegate.git.scope import Staged
 from codegate.providers.base import ModelInfo
+from codegate.review.gate.verdict import Decision
 from codegate.session import Options, Session
-from codegate.watch.budget import DailyBudget, Meter, budget_needed
-from codegate.watch.findings import FindingTracker
+from codegate.watch.budget import DailyBudget, budget_needed
+from codegate.watch.news import News
 from codegate.watch.results import ResultsWriter
 
 _DESCRIBE_SECONDS = 5
@@ -44,7 +45,9 @@ class Observer(Protocol):
 
 class WatchedRepository:
     def __init__(self, repository: Repository, options: Options, base: str, observer: Observer) -> None:
-        self.repository, self.options, self._base, self._observer = repository, options, base, observer
+        self.repository, self._base, self._observer = repository, base, observer
+        # Most rounds ask nothing, and must not keep a model in memory.
+        self.options = replace(options, history=False, report=False, warm_up=False)
         store = repository.git_dir / "codegate"
         store.mkdir(exist_ok=True)
         self._lock = (repository.git_dir / WATCH_LOCK).open("ab")
@@ -52,8 +55,7 @@ class WatchedRepository:
             self._lock.close()
             raise UsageError(f"another watcher is running in {repository.root}; use its results, or stop it first")
         self.results = ResultsWriter(repository, self.troubled)
-        self._findings, self._budget = FindingTracker(store), DailyBudget(store / "watch-spending.json")
-        self.edits: Edits | None = None  # Of the review that is running, which a commit of the same waits for.
+        self._news, self._budget = News(), DailyBudget(store / "watch-spending.json")
         self._remote = self._server_down = False
         self._failed_rounds = self._unreviewed = 0
 
@@ -104,50 +106,51 @@ class WatchedRepository:
         return Session(self.repository.root, self.repository, self.options)
 
     def _review(self, session: Session, cancel: threading.Event) -> float | None:
-        def moved(remote: bool) -> None:
-            self._remote = remote
-            cancel.set()
-
-        repository = self.repository
-        meter = Meter(self._budget, session.settings.config.limits.max_tokens, self._remote, moved)
-        session.wrap_provider = meter.wrap
+        repository, settings = self.repository, session.settings
+        info = None if self.options.no_model else _describe(session, cancel)
+        self._remote = bool(info.remote_host) if info else self._remote
+        if not self._remote:  # The change is opened for a local model, so no other may turn up in its place.
+            settings.remote_refusal = settings.remote_refusal or Phrase("the model has moved; trying again")
+        elif not settings.config.limits.max_tokens:
+            settings.remote_refusal = budget_needed(info.remote_host or "" if info else "")
         log.info("review of %s started", repository.root)
-        base = find_commit(repository.git, self._base) or ""
-        with open_work_tree(repository, self._base, share_untracked=not meter.remote) as change:
-            self.edits = edits_of(change)
-            session.earlier = self._findings.begin(change, base, repository.is_ignored)
-            review = session.review_change(change, self._listener(change, cancel), cancel)
+        with open_work_tree(repository, self._base, share_untracked=not self._remote) as change:
+            self._news.begin(change)
+            decisions = [self._decide(session, change, cancel, self._listener(cancel))]
+        review = self._news.shown(decisions[0].review)
         if cancel.is_set():
             return None
-        review = self._findings.account(change, review)
         self.results.show(review)
         self._observer.reviewed(self, review)
-        reviews = [review]
         # A commit asks the model other things if it has another base, or takes only some of the changes.
-        if self._base != "HEAD" and not (self.options.no_model or meter.unreachable or meter.refused):
-            with open_work_tree(repository, "HEAD", share_untracked=not meter.remote) as change:
-                self.edits = edits_of(change)
-                reviews.append(session.review_change(change, cancel=cancel))
+        if self._base != "HEAD" and not (self.options.no_model or isinstance(decisions[0].trouble, ModelUnavailable)):
+            with open_work_tree(repository, "HEAD", share_untracked=not self._remote) as change:
+                decisions.append(self._decide(session, change, cancel))
         if repository.has_staged_changes():
-            reviews.append(self._review_staged(session, review, cancel))
+            decisions.append(self._review_staged(session, review, cancel))
         log.info("review of %s finished", repository.root)
-        waits = [self._next_try(reviews, meter), self._findings.seconds_to_expiry()]
+        waits = [self._next_try(decisions), self._news.seconds_to_expiry()]
         return min((wait for wait in waits if wait is not None), default=None)
 
-    def _review_staged(self, session: Session, shown: Review, cancel: threading.Event) -> Review:
+    def _decide(
+        self, session: Session, change: Change, cancel: threading.Event, listener: Listener | None = None
+    ) -> Decision:
+        with session.opened(change, cancel, self._budget) as opened:
+            return opened.run(Wait(Priority.WATCHED), listener)
+
+    def _review_staged(self, session: Session, shown: Review, cancel: threading.Event) -> Decision:
         """A problem that was mended after `git add` is still what the commit would get."""
         with open_change(Staged(), self.repository, self.repository.root) as change:
-            self.edits = edits_of(change)
-            staged = session.review_change(change, cancel=cancel)
+            staged = self._decide(session, change, cancel)
         known = {finding.id for finding in (*shown.findings, *(item.finding for item in shown.silenced))}
-        left = [finding for finding in staged.findings if finding.id not in known]
+        left = [finding for finding in staged.review.findings if finding.id not in known]
         if left and not cancel.is_set():
             places = ", ".join(f"{finding.path}:{finding.line} ({finding.rule})" for finding in left[:_MOST_NAMED])
             notice = Phrase("Still in the staged version, until you `git add` again: {places}", places=places)
             self.results.show(replace(shown, notices=[*shown.notices, notice]))
         return staged
 
-    def _listener(self, change: Change, cancel: threading.Event) -> Callable[[Progress], None]:
+    def _listener(self, cancel: threading.Event) -> Listener:
         shown = None
 
         def listen(progress: Progress) -> None:
@@ -156,24 +159,25 @@ class WatchedRepository:
                 return
             if shown != progress.done and progress.done < progress.total:
                 shown = progress.done
-                self.results.show(self._findings.account(change, progress.so_far()))
+                self.results.show(self._news.shown(progress.so_far()))
             self.results.refresh_page()
 
         return listen
 
-    def _next_try(self, reviews: list[Review], meter: Meter) -> float | None:
-        unreviewed = sum(len(review.files_that_are("unreviewed")) + len(review.gaps) for review in reviews)
+    def _next_try(self, decisions: list[Decision]) -> float | None:
+        unreviewed = sum(len(decision.review.causes) for decision in decisions)
         before, self._unreviewed = self._unreviewed, unreviewed
         if not unreviewed:
             return None
-        if meter.unreachable:
-            self._server_down = True
-            return self._back_off(_LONGEST_PROBE_GAP)
-        if meter.refused:
-            return self._back_off(_LONGEST_RETRY_GAP)
-        if not meter.answers and meter.spent:
+        troubles, usages = [one.trouble for one in decisions], [one.review.usage for one in decisions]
+        if any(isinstance(trouble, ModelUnavailable) for trouble in troubles):
+            self._server_down = not any(usage.requests for usage in usages)  # Or else it refuses requests.
+            return self._back_off(_LONGEST_PROBE_GAP if self._server_down else _LONGEST_RETRY_GAP)
+        answered = any(not file.cached for one in decisions for file in one.review.files_that_are("reviewed"))
+        answered = answered or any(usage.output_tokens for usage in usages)
+        if not answered and any(isinstance(trouble, BudgetSpent) for trouble in troubles):
             return _BUDGET_GAP
-        if meter.answers and unreviewed < before:  # As when a limit cuts a large change into several reviews.
+        if answered and unreviewed < before:  # As when a limit cuts a large change into several reviews.
             self._failed_rounds = 0
         return self._retry()
 

@@ -9,10 +9,11 @@ from msgspec.structs import replace
 from codegate.config.schema import Config
 from codegate.core.errors import CodegateError
 from codegate.core.phrase import Phrase
-from codegate.core.review import Review, Verdict
+from codegate.core.review import Review
 from codegate.git.repository import Repository
 from codegate.report.folder import ReportFolder
 from codegate.report.formats.markdown import to_markdown
+from codegate.review.gate.verdict import with_gap
 
 RESULTS_NAME = "results.md"
 _PAGE_SECONDS = 0.5
@@ -43,7 +44,7 @@ class ResultsWriter:
 
     def show_reason(self, reason: str) -> Review:
         """In place of a review, which must not be taken for current while none can be made."""
-        review = Review(verdict="incomplete", language=self._config.language, gaps=[reason])
+        review = replace(with_gap(None, reason), language=self._config.language)
         self.show(review)
         return review
 
@@ -79,5 +80,4 @@ class ResultsWriter:
 
 def _as_stopped(review: Review) -> Review:
     stopped = Phrase("the watcher has stopped, so later changes are not reviewed here")
-    verdict: Verdict = "block" if review.verdict == "block" else "incomplete"
-    return replace(review, running=False, verdict=verdict, gaps=[*review.gaps, stopped])
+    return with_gap(replace(review, running=False), stopped)

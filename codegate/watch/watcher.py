@@ -1,4 +1,4 @@
-"""Deciding which repository is reviewed next, and when a review must give way."""
+"""Deciding which repository is reviewed next."""
 
 import gc
 import math
@@ -12,15 +12,14 @@ from pathlib import Path
 from msgspec import Struct
 from platformdirs import user_data_path
 
-from codegate.background.turns import cancelling_when, model_is_claimed, must_give_way, watchers_turn
 from codegate.config.names import user_config_file
+from codegate.core.deadline import cancelling_when
 from codegate.core.errors import CodegateError
 from codegate.git.activity import last_edited
 from codegate.watch.events import FileEvents
 from codegate.watch.repository import WatchedRepository
 
 QUIET_SECONDS = 0.3
-_CLAIM_SECONDS = 0.1
 _STOP_SECONDS = 0.25
 
 
@@ -73,12 +72,12 @@ class Watcher:
                 waiting = [schedule for schedule in self._schedules if schedule.changed or schedule.due <= now]
                 schedule = max(waiting, key=lambda schedule: schedule.edited, default=None)
                 wait = (schedule.due if schedule else min(schedule.due for schedule in self._schedules)) - now
-                if schedule and wait <= 0 and not model_is_claimed():
+                if schedule and wait <= 0:
                     changed = schedule.changed
                     schedule.changed, schedule.due = False, math.inf
                     self._cancel = threading.Event()
                     return schedule, changed
-                self._state.wait(min(wait, _STOP_SECONDS) if wait > 0 else _CLAIM_SECONDS)
+                self._state.wait(min(wait, _STOP_SECONDS))
         return None
 
     def _review(self, schedule: _Schedule, changed: bool) -> None:
@@ -87,8 +86,7 @@ class Watcher:
             project.troubled("the repository is gone, so it is no longer watched")
             self._schedules = [other for other in self._schedules if other is not schedule]
             return
-        project.edits = None
-        with watchers_turn(), cancelling_when(lambda: self._stopping() or must_give_way(project.edits), cancel):
+        with cancelling_when(self._stopping, cancel):
             again = project.round(cancel, changed=changed)
         gc.collect()  # A review leaves cycles that hold native memory, which does not count towards a collection.
         with self._state:

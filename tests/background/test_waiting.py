@@ -10,8 +10,8 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-
 from codegate.background.turns import model_is_claimed
+
 from codegate.store.places import user_store
 from tests.support.background import (
     HeldAnswers,

@@ -162,6 +162,9 @@ class _Handler(BaseHTTPRequestHandler):
         answer = getattr(self.server, asked.kind)
         if callable(answer):
             answer = answer(asked)
+        if asked.kind == "review" and "\nClaim 1, " in asked.text and isinstance(answer, dict):  # With open blocks.
+            ruled = self.server.verify(asked) if callable(self.server.verify) else self.server.verify
+            answer = ruled | answer if isinstance(ruled, dict) and "rulings" in ruled else answer
         if callable(answer):
             self.close_connection = True
             answer(self)

@@ -1,7 +1,8 @@
+from codegate.watch.findings import RESOLVED_SECONDS, FindingTracker
+
 from codegate.core.change import Change, FileChange
 from codegate.core.finding import Finding
 from codegate.core.review import Review
-from codegate.watch.findings import RESOLVED_SECONDS, FindingTracker
 
 
 def look(tracker, base, text=None):

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from codegate.background.turns import claiming_the_model, model_is_claimed
+
 from tests.support.model import CLEAN
 from tests.support.repo import Repo
 from tests.support.reviewing import BUGGY, finds_the_bug, functions, judges_well

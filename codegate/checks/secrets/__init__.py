@@ -1,7 +1,6 @@
 """Finding credentials in text, and hiding them."""
 
 from codegate.checks.secrets.files import is_secret_file
-from codegate.checks.secrets.masks import PLACEHOLDER
 from codegate.checks.secrets.scanner import SecretScanner
 
-__all__ = ["PLACEHOLDER", "SecretScanner", "is_secret_file"]
+__all__ = ["SecretScanner", "is_secret_file"]

@@ -4,7 +4,6 @@ import re
 
 from codegate.checks.secrets.files import holds_settings, holds_translations, is_login_file, is_sample, is_secret_file
 from codegate.checks.secrets.hits import Pair, SecretKind
-from codegate.checks.secrets.masks import PLACEHOLDER
 from codegate.checks.secrets.names import Role, is_public, role_of, words_of
 from codegate.checks.secrets.values import (
     decoded,
@@ -16,6 +15,7 @@ from codegate.checks.secrets.values import (
     is_template,
     looks_random,
 )
+from codegate.core.text import PLACEHOLDER
 
 _LONGEST_READ = 1000  # Characters of a value. The patterns here are slow on long ones.
 _SAMPLE_HOST = (

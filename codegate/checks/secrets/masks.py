@@ -7,8 +7,6 @@ from collections.abc import Iterable, Iterator
 
 from codegate.checks.secrets.hits import Span
 
-# Shaped like an identifier, so that masked code still parses.
-PLACEHOLDER = re.compile(r"REDACTED_[0-9a-f]{8}")
 _SHORTEST = 6  # Of the values that are hidden everywhere.
 _UNMISTAKABLE = 8  # A shorter value turns up inside other words by chance.
 _FEW = 64

@@ -66,9 +66,11 @@ def report(file: FileChange, hits: list[SecretHit], masked_lines: list[str], bri
         title = title.format(kind=hit.rule.replace("-", " "))
         if len(group) > 1:
             title = Phrase("{title}, and {n} more in this file", title=title, n=len(group) - 1)
+        hashed = _slow_hash("\n".join(text[start:end] for each, _ in group for start, end in each.spans))
         findings.append(
             Finding(
-                id=_slow_hash("\n".join(text[start:end] for each, _ in group for start, end in each.spans)),
+                id=hashed,
+                value_hash=hashed,
                 path=file.path,
                 line=lines[0],
                 end_line=lines[-1],

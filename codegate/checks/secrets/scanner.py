@@ -31,8 +31,7 @@ class SecretScanner:
         folder = scanner_folder()
         self._memo = memo
         self._engine = Engine(folder)
-        key = mask_key(folder)
-        self._masks, self._pattern_masks = Masks(key), Masks(key)
+        self._masks = Masks(mask_key(folder))
         self._scanned: dict[str, list[SecretHit]] = {}
 
     def warm_up(self) -> None:
@@ -60,13 +59,6 @@ class SecretScanner:
             spans += value_spans(text)
         return self._masks.apply(text, spans)
 
-    def mask_patterns(self, path: str, text: str) -> str:
-        """With only what the engine's patterns match hidden. Not to be shown: stored ids were made from such text."""
-        spans = [span for hit in self._hits(path, text) if hit.by_pattern for span in hit.spans]
-        if is_secret_file(path):
-            spans += value_spans(text)
-        return self._pattern_masks.apply(text, spans)
-
     def findings(self, file: FileChange, *, brief: bool = False) -> list[Finding]:
         """The secrets on the lines that an unmasked change adds. If `brief`, a rule's warnings are listed as one."""
         if file.skipped:
@@ -84,7 +76,6 @@ class SecretScanner:
     def hide(self, value: str) -> None:
         """Mask a value that something else has found to be a secret, from now on."""
         self._masks.remember(value)
-        self._pattern_masks.remember(value)
 
     def scrub(self, text: str) -> str:
         """Hide the values seen so far in a log line, an error or a model's reply."""
@@ -108,8 +99,6 @@ class SecretScanner:
         if not _distinctive(hit, value):
             return
         self._masks.remember(value)
-        if hit.by_pattern and len(value) >= 8:
-            self._pattern_masks.remember(value)
         plain = decoded(value) if hit.rule == "kubernetes-secret-yaml" else None
         if plain and _distinctive(hit, plain):
             self._masks.remember(plain)

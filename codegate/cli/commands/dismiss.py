@@ -4,11 +4,11 @@ import argparse
 from pathlib import Path
 
 from codegate.core.errors import UsageError
-from codegate.core.finding import Finding
+from codegate.core.open_finding import OpenFinding
 from codegate.core.system import replace_file, shell_command, wait_for_lock
 from codegate.core.text import one_line
 from codegate.git.repository import Repository
-from codegate.review.gate.dismissals import DISMISSALS_FILE, parse_dismissals, with_dismissal
+from codegate.review.gate.dismissals import DISMISSALS_FILE, dismissal_of, parse_dismissals, with_dismissal
 from codegate.session import Session
 
 _LOCK_SECONDS = 10
@@ -23,9 +23,9 @@ def run(arguments: argparse.Namespace) -> int:
     if not arguments.reason.strip(" ."):
         raise UsageError("--reason needs a few words that say why the finding is wrong or acceptable")
     with Session.open(Path.cwd()) as session:
-        findings = [session.history.one(start) for start in arguments.ids]
-        _write(session, findings, arguments.reason.strip())
-        for finding in findings:
+        records = list(map(session.finding, arguments.ids))
+        _write(session, records, arguments.reason.strip())
+        for finding in (record.finding for record in records):
             print(one_line(f"Dismissed {finding.id}: {finding.rule} at {finding.path}:{finding.line}"))
         if session.repository:
             print(f"Stage it, so that it goes with your commit: {_stage_command(session.repository)}")
@@ -42,7 +42,7 @@ def _stage_command(repository: Repository) -> str:
     return shell_command([*words, DISMISSALS_FILE if at_root else str(repository.root / DISMISSALS_FILE)])
 
 
-def _write(session: Session, findings: list[Finding], reason: str) -> None:
+def _write(session: Session, records: list[OpenFinding], reason: str) -> None:
     path = session.root / DISMISSALS_FILE
     if not path.resolve().is_relative_to(session.root.resolve()):
         raise UsageError(f"{DISMISSALS_FILE} links to a place outside the project; remove the link")
@@ -50,9 +50,10 @@ def _write(session: Session, findings: list[Finding], reason: str) -> None:
         if not wait_for_lock(lock, _LOCK_SECONDS):
             raise UsageError("another `dismiss` is still running; try again")
         text = session.project.read(DISMISSALS_FILE)
-        for finding in findings:
-            if not any(entry.covers(finding) and entry.has_lines_of(finding) for entry in parse_dismissals(text)):
-                text = with_dismissal(text, finding, reason)
+        others = session.findings.concerning({record.finding.path for record in records})
+        for entry in (dismissal_of(record, reason, others) for record in records):
+            if not any((entry.id, entry.place) == (known.id, known.place) for known in parse_dismissals(text)):
+                text = with_dismissal(text, entry)
         assert text
         ending = "\r\n" if path.is_file() and b"\r\n" in path.read_bytes() else "\n"
         path.parent.mkdir(exist_ok=True)

@@ -29,6 +29,7 @@ _USES: dict[launcher.Event, str] = {
     "pre-push": "stops a push that has a serious finding",
     "post-index-change": "starts the review at `git add`",
     "post-commit": "puts each commit's id in its report",
+    "post-rewrite": "has a slow model read a rebased branch before it is pushed",
 }
 
 

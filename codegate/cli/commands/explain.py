@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
         program=program(),
     )
     with Session.open(Path.cwd(), options) as session:
-        finding = session.history.one(arguments.id)
+        finding = session.finding(arguments.id).finding
         answer = session.ask_about(finding, question) if question else None
         rule, language = session.rules.get(finding.rule), session.settings.config.language
     if arguments.format == "json":

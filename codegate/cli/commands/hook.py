@@ -12,13 +12,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codegate.cli.messages import complain, program
+from codegate.core.errors import CodegateError
 from codegate.core.system import open_terminal, shell_command
 from codegate.git.repository import Repository, open_repository
 
 if TYPE_CHECKING:
-    from codegate.background.committing import Committing
+    from codegate.config.schema import Config
     from codegate.core.review import Review
-    from codegate.git.scope import Push
+    from codegate.git.scope import Push, Scope
     from codegate.session import Session
 
 _BLOCKED = 1
@@ -54,6 +55,7 @@ def _in_the_background(repository: Repository, *, staging: bool) -> int:
     """Git's hook has started this without waiting for it, and nobody sees its output."""
     from codegate.background.entries import start_ahead, uses_worker
     from codegate.background.listing import catch_up
+    from codegate.background.pushing import reads_ahead
     from codegate.background.queue import call_worker
     from codegate.config.schema import HOOK_LIMITS
     from codegate.store.commits import CommitStore
@@ -66,28 +68,40 @@ def _in_the_background(repository: Repository, *, staging: bool) -> int:
         catch_up(repository)
         with CommitStore(repository.common_dir).reading() as tables:
             waiting = tables.in_state("waiting")
-        if waiting and uses_worker(session):
+        if (waiting and uses_worker(session)) or reads_ahead(session, repository):
             call_worker(repository, program())
     return 0
 
 
 def _gate_commit(repository: Repository, surely_staged: bool) -> int:
     from codegate.background.committing import Committing
-    from codegate.cli.output import review_with_progress
+    from codegate.cli.output import showing_progress
     from codegate.config.schema import HOOK_LIMITS
     from codegate.git.scope import Staged
 
-    session = _session(repository, HOOK_LIMITS, surely_staged=surely_staged)
-    with session, Committing(session, repository) as committing:
-        review = review_with_progress(session, Staged())
-        _show_late_findings(committing, review)
-        code = _conclude(session, review)
+    with _session(repository, HOOK_LIMITS, surely_staged=surely_staged) as session:
+        with showing_progress(session) as listener, session.opened(Staged()) as opened:
+            committing = Committing(session, repository)
+            review = opened.keep(committing.review(opened, listener))
+        with suppress(CodegateError, OSError):
+            _show_late_findings(session, repository, review)
+        code = _conclude(session, session.settings.config, review)
         committing.record(review, accepted=code == 0)
     return code
 
 
-def _show_late_findings(committing: "Committing", review: "Review") -> None:
-    late = committing.late_findings()
+def _show_late_findings(session: "Session", repository: Repository, review: "Review") -> None:
+    """Of earlier commits: those that have never been printed, and that this commit does not mend."""
+    untold = session.findings.untold()
+    if not untold:
+        return
+    from msgspec.structs import replace
+
+    from codegate.background.findings import standing_findings
+    from codegate.background.listing import listed_commits
+
+    commits = {listed.commit: listed for listed in listed_commits(repository)}
+    late = [one for one in standing_findings(session, repository, untold, commits) if one.commit]
     if not late:
         return
     from codegate.report.i18n import translator
@@ -96,21 +110,20 @@ def _show_late_findings(committing: "Committing", review: "Review") -> None:
 
     screen, t = Screen.of(sys.stderr), translator(review.language, sys.stderr.encoding)
     screen.say(("codegate: ", "bold"), (t("Found in earlier commits, after they were made:"), ""))
-    for listed, findings in late:
-        draw_commit(screen, listed.commit, listed.subject, listed.state, t)
-        draw_findings(screen, findings, t)
+    for commit in dict.fromkeys(one.commit for one in late):
+        draw_commit(screen, commit, commits[commit].subject, commits[commit].state, t)
+        draw_findings(screen, [one.finding for one in late if one.commit == commit], t)
     screen.gap()
-    with suppress(OSError):
-        write(sys.stderr, screen.text())
+    write(sys.stderr, screen.text())
+    session.findings.save([replace(one.record, told=True) for one in late])
 
 
 def _gate_range(repository: Repository, base: str, head: str) -> int:
-    from codegate.cli.output import review_with_progress
     from codegate.config.schema import HOOK_LIMITS
     from codegate.git.scope import Range
 
     with _session(repository, HOOK_LIMITS, f"{base}...{head}") as session:
-        return _conclude(session, review_with_progress(session, Range(base, head, from_merge_base=True)))
+        return _conclude(session, *_review(session, Range(base, head, from_merge_base=True)))
 
 
 def _gate_pushes(repository: Repository, remote: list[str]) -> int:
@@ -135,16 +148,23 @@ def _gate_pushes(repository: Repository, remote: list[str]) -> int:
 
 
 def _gate_push(repository: Repository, push: "Push") -> int:
-    from codegate.background.pushing import review_push
-    from codegate.cli.output import showing_progress
+    from codegate.background.pushing import note_reviewed
     from codegate.config.schema import PUSH_LIMITS
     from codegate.git.revisions import resolve
 
     ends = resolve(repository.git, push)
     with _session(repository, PUSH_LIMITS, f"{ends.old[:12]}..{ends.new[:12]}") as session:
-        with showing_progress(session) as listener:
-            review = review_push(session, repository, push, listener)
-        return _conclude(session, review)
+        config, review = _review(session, push)
+        note_reviewed(repository, push, review)
+        return _conclude(session, config, review)
+
+
+def _review(session: "Session", scope: "Scope") -> tuple["Config", "Review"]:
+    from codegate.cli.output import showing_progress
+    from codegate.core.wait import Wait
+
+    with showing_progress(session) as listener, session.opened(scope) as opened:
+        return opened.task.policy.config, opened.keep(opened.run(Wait(), listener).review)
 
 
 def _session(
@@ -166,15 +186,15 @@ def _session(
     return Session(repository.root, repository, options)
 
 
-def _conclude(session: "Session", review: "Review") -> int:
+def _conclude(session: "Session", config: "Config", review: "Review") -> int:
     """Show the review, and give the exit code."""
     from codegate.cli.options import format_variable
     from codegate.cli.output import EXIT_CODES, present
 
-    gate = session.last_config.gate
+    gate = config.gate
     # An outage must not stop work.
     allowed_incomplete = review.verdict == "incomplete" and gate.on_incomplete == "allow"
-    present(session, review, format_variable(), allowed_incomplete=allowed_incomplete)
+    present(session, config, review, format_variable(), allowed_incomplete=allowed_incomplete)
     code = 0 if allowed_incomplete else EXIT_CODES[review.verdict]
     if gate.confirm and (review.findings or review.verdict != "pass"):
         return _ask_to_go_on(review, code)

@@ -3,29 +3,19 @@
 import argparse
 import os
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from codegate.background import turns
 from codegate.cli.messages import complain, program, same_command
 from codegate.cli.options import add_model_flags, add_output_flags, max_seconds_variable, options_from
 from codegate.cli.output import run_review
 from codegate.core.errors import UsageError
-from codegate.core.review import Review
 from codegate.core.system import shell_command
-from codegate.core.text import decode
-from codegate.git.opening import open_change
 from codegate.git.repository import Git, Repository, not_a_repository
-from codegate.git.revisions import commit_id, find_commit
+from codegate.git.revisions import find_commit
 from codegate.git.scope import Branch, Commit, PullRequest, Range, Scope, Staged, Unstaged, parse_revisions
 from codegate.session import Session
-
-if TYPE_CHECKING:
-    from codegate.review.model.reviewer import Reviewer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -54,26 +44,9 @@ def run(arguments: argparse.Namespace) -> int:
         scope = _scope(arguments)
         if isinstance(scope, Commit) and session.repository:
             return _review_commit(session, session.repository, scope, arguments)
-        if isinstance(scope, Staged) and session.repository:
-            return _review_staged(session, session.repository, arguments)
         if isinstance(scope, Range) and session.repository:
             _pin_next_command(session, session.repository.git, arguments.revisions, scope.base, scope.head)
         return run_review(session, scope, arguments)
-
-
-def _review_staged(session: Session, repository: Repository, arguments: argparse.Namespace) -> int:
-    """`git add` may have started the same review, and then its answers are waited for."""
-    with ExitStack() as stack:
-        was_taken = turns.turn_is_taken()
-
-        def after_the_worker(reviewer: "Reviewer", show: Callable[[int, int], None]) -> bool:
-            with open_change(Staged(), repository, repository.root) as change:
-                stack.enter_context(turns.claiming_the_model(turns.edits_of(change)))
-            return turns.wait_for_turn(reviewer.client.deadline, show) or was_taken
-
-        if not session.options.no_cache:
-            session.before_asking = after_the_worker
-        return run_review(session, Staged(), arguments)
 
 
 def _review_pending(session: Session, arguments: argparse.Namespace) -> int:
@@ -86,7 +59,6 @@ def _review_pending(session: Session, arguments: argparse.Namespace) -> int:
 
 
 def _review_commit(session: Session, repository: Repository, scope: Commit, arguments: argparse.Namespace) -> int:
-    from codegate.checks.secrets import SecretScanner
     from codegate.cli.pending import entry_named, is_whole_review, review_entries
 
     git = repository.git
@@ -94,13 +66,6 @@ def _review_commit(session: Session, repository: Repository, scope: Commit, argu
     entry = entry_named(repository, scope.ref) if is_whole_review(session, arguments) else None
     if entry:
         return review_entries(session, repository, [entry], arguments)
-
-    def name_the_commit(review: Review) -> None:
-        review.commit = commit_id(git, scope.ref)
-        subject = git.run("log", "-1", "--no-show-signature", "--encoding=UTF-8", "--format=%s", review.commit, "--")
-        review.subject = SecretScanner(session.cache).mask("message.txt", decode(subject).strip())
-
-    session.before_keeping = name_the_commit
     _pin_next_command(session, git, arguments.revisions, scope.ref)
     return run_review(session, scope, arguments)
 
@@ -117,7 +82,7 @@ def _review_and_post(session: Session, scope: Scope, arguments: argparse.Namespa
 
     unnamed = isinstance(scope, Staged) and not (arguments.staged or arguments.pending)
     with Posting(session, None if unnamed else scope, annotate=arguments.format != "github") as posting:
-        return run_review(session, posting.scope, arguments, posting.post)
+        return run_review(session, posting.scope, arguments, posting)
 
 
 def _catch_git_habits(git: Git, ref: str) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from codegate.background.findings import open_findings
+from codegate.background.findings import Standing, standing_findings
 from codegate.background.listing import Listed, listed_commits
 from codegate.cli.messages import program
 from codegate.core.finding import Finding
@@ -15,6 +15,7 @@ from codegate.report.formats.json import dump
 from codegate.report.i18n import Translator, translator
 from codegate.report.terminal.commits import draw_commit, draw_findings
 from codegate.report.terminal.screen import Screen, write
+from codegate.review.gate.merge import gravest_first
 from codegate.session import Options, Session
 
 _MOST_SHOWN = 50
@@ -29,14 +30,20 @@ def run(arguments: argparse.Namespace) -> int:
     repository = open_repository(Path.cwd())
     with Session(repository.root, repository, Options(no_model=True, program=program())) as session:
         commits = listed_commits(repository)
-        findings = open_findings(session, commits)
+        session.migrate()
+        standing = standing_findings(session, repository, session.findings.all(), {one.commit for one in commits})
         language = session.settings.config.language
+    findings: dict[str, list[Finding]] = {}
+    for one in sorted(standing, key=lambda one: gravest_first(one.finding)):
+        findings.setdefault(one.commit, []).append(one.finding)
     if arguments.format == "json":
         rows = [_as_json(listed, findings.get(listed.commit, [])) for listed in commits]
-        write(sys.stdout, dump({"version": 1, "commits": rows}))
+        write(sys.stdout, dump({"version": 1, "commits": rows, "findings": msgspec.to_builtins(findings.get("", []))}))
     else:
         screen = Screen.of(sys.stdout)
-        _draw(screen, commits, findings, translator(language, sys.stdout.encoding), arguments.all)
+        t = translator(language, sys.stdout.encoding)
+        _draw_unlisted(screen, [one for one in standing if not one.commit], t)
+        _draw(screen, commits, findings, t, arguments.all)
         write(sys.stdout, screen.text())
     return 0
 
@@ -49,6 +56,12 @@ def _as_json(listed: Listed, findings: list[Finding]) -> dict[str, object]:
         "reason": listed.reason or None,
         "findings": msgspec.to_builtins(findings),
     }
+
+
+def _draw_unlisted(screen: Screen, blocks: list[Standing], t: Translator) -> None:
+    for branch in dict.fromkeys(one.branch for one in blocks):
+        screen.say((t("Blocking on {branch}, in commits that are not on the list:", branch=branch or "HEAD"), "bold"))
+        draw_findings(screen, [one.finding for one in blocks if one.branch == branch], t)
 
 
 def _draw(screen: Screen, commits: list[Listed], findings: dict[str, list[Finding]], t: Translator, all: bool) -> None:
@@ -65,5 +78,5 @@ def _draw(screen: Screen, commits: list[Listed], findings: dict[str, list[Findin
         screen.say((t("To review what is left:"), ""), command=f"{program()} review --pending")
     elif not commits:
         screen.say((t("No commit has been made here since the hook was installed."), ""))
-    elif not wanted:
+    elif not (wanted or findings):
         screen.say((t("Every commit made here since the hook was installed is reviewed, and no finding is open."), ""))

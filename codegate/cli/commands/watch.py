@@ -54,7 +54,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _open_projects(stack: ExitStack, arguments: argparse.Namespace) -> list[WatchedRepository]:
-    options, printer = options_from(arguments, record=False, report=False), _NewsPrinter()
+    options, printer = options_from(arguments), _NewsPrinter()
     projects: dict[Path, WatchedRepository] = {}
     for path in arguments.repositories or [Path.cwd()]:
         try:

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 
-from codegate.checks.secrets import PLACEHOLDER, is_secret_file
+from codegate.checks.secrets import is_secret_file
 from codegate.config.names import CONFIG_NAMES, CONVERTIBLE_NAMES
 from codegate.core.paths import is_test
-from codegate.core.text import printable, split_lines
+from codegate.core.text import PLACEHOLDER, printable, split_lines
 from codegate.fix.edits import differences
 from codegate.fix.errors import Rejection
 from codegate.syntax.languages import language_of

@@ -28,7 +28,7 @@ class DraftReviewer:
     def review(self, path: str, texts: Mapping[str, str]) -> Review:
         """One file's part of the change, with `texts` in the place of the files that they name."""
         with self._draft(path, texts) as draft:
-            review = self._session.review_draft(draft, self._scanner, None, self._cancel)
+            review = self._session.review_draft(draft, self._scanner, None, self._cancel).review
         self.spent.append(review.usage)
         return review
 

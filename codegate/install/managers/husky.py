@@ -14,7 +14,7 @@ from codegate.install.undo import block, in_work_tree, read_exactly
 
 class Husky(HookManager):
     name = "husky"
-    events = (*GATES, "post-commit")
+    events = (*GATES, "post-commit", "post-rewrite")
 
     def file(self, event: Event) -> Path:
         return in_work_tree(self.repository, f"{self._folder()}/{event}")

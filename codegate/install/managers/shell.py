@@ -24,11 +24,16 @@ if [ "${{1:-0}}" = 0 ] && [ -z "${{GIT_INDEX_FILE:-}}" ] && [ -z "${{CODEGATE_NO
     test -z "$staged" || exec git codegate hook --staging
   ) </dev/null >/dev/null 2>&1 &
 fi"""
+_CATCH_UP = f"({HAS_ALIAS} && exec git codegate hook --post-commit) </dev/null >/dev/null 2>&1 &"
 # A rebase is looked for before git goes on, or it could be over by then.
 _AFTER_COMMIT = f"""\
 codegate_dir=$(git rev-parse --git-dir)
 if [ ! -e "$codegate_dir/rebase-merge" ] && [ ! -e "$codegate_dir/rebase-apply" ]; then
-  ({HAS_ALIAS} && exec git codegate hook --post-commit) </dev/null >/dev/null 2>&1 &
+  {_CATCH_UP}
+fi"""
+_AFTER_REBASE = f"""\
+if [ "${{1:-}}" = rebase ]; then
+  {_CATCH_UP}
 fi"""
 
 
@@ -43,7 +48,7 @@ def review_line(event: Event, *, shared: bool) -> str:
 
 def quiet_lines(event: Event) -> str:
     """They keep none of git's pipes, never fail, and do nothing for a teammate who has not run `init`."""
-    return _ON_STAGING if event == "post-index-change" else _AFTER_COMMIT
+    return {"post-index-change": _ON_STAGING, "post-commit": _AFTER_COMMIT, "post-rewrite": _AFTER_REBASE}[event]
 
 
 def rerun_then(event: Event, itself: str, review: str) -> str:

@@ -116,6 +116,7 @@ def _chat_adapter(client: ApiClient, base_url: str, model: ServedModel) -> ChatA
         context_tokens=smaller_context(setup.options.context_limit, model.context) or assumed_context,
         slots=setup.options.concurrency_files or model.slots,
         remote_host=remote_host,
+        address=client.endpoint.url,
         calls_tools=model.calls_tools,
         built_for_speed=model.server_kind == "vllm",
         chosen_because=model.chosen_because,

@@ -86,6 +86,7 @@ def open_ollama(client: ApiClient, deadline: Deadline) -> Provider:
         context_tokens=min(options.context_limit or _DEFAULT_CONTEXT, largest_context),
         slots=options.concurrency_files or _slots(model),
         remote_host=model.cloud_host or client.endpoint.remote_host,
+        address=client.endpoint.url,
         calls_tools="tools" in model.capabilities,
         chosen_because=because,
     )

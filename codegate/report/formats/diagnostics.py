@@ -68,7 +68,7 @@ def omissions(review: Review, t: Translator) -> list[Diagnostic]:
 
 def can_be_applied(suggestion: str) -> bool:
     """One click applies a suggestion, which must not write a mask over the real value."""
-    from codegate.checks.secrets import PLACEHOLDER
+    from codegate.core.text import PLACEHOLDER
 
     return bool(suggestion) and PLACEHOLDER.search(suggestion) is None
 

@@ -18,8 +18,13 @@ _MOST_LINES, _WIDEST = 12, 200
 _MOST_PATHS = 10
 
 
-def to_markdown(review: Review, lists: Mapping[str, list[str]] | None = None, in_lists: Collection[str] = ()) -> str:
-    """`lists` are up to three more sections, by title. Findings whose ids are `in_lists` are left to them."""
+def to_markdown(
+    review: Review, lists: Mapping[str, list[str]] | None = None, in_lists: Collection[str] = (), taken: int = 0
+) -> str:
+    """`lists` are up to three more sections, by title. Findings whose ids are `in_lists` are left to them.
+
+    `taken` is how many of a comment's characters are needed for something else.
+    """
     t = translator(review.language)
     account = wording.account(review, t)
     blocks = [f"## codegate: {wording.headline(review, t)}", prose(account[0].upper() + account[1:])]
@@ -39,7 +44,7 @@ def to_markdown(review: Review, lists: Mapping[str, list[str]] | None = None, in
         more += _list(title, _within(_EXTRA_LIST, items), len(items), t)
     findings = [finding for finding in review.findings if finding.id not in in_lists]
     show = _ranked_findings if review.kind == "audit" else _findings
-    blocks += [*more, *show(findings, review.diffs, _DETAILED - sum(map(len, more)), t)]
+    blocks += [*more, *show(findings, review.diffs, _DETAILED - taken - sum(map(len, more)), t)]
     blocks += _section(t("Resolved findings"), [brief(finding, t) for finding in review.resolved], t)
     skipped = wording.causes(review, t, "skipped")
     blocks += _section(t("Skipped files"), [_cause(cause, paths, t) for cause, paths in skipped.items()], t)

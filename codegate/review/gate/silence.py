@@ -5,67 +5,107 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from codegate.core.change import FileChange
+from codegate.checks.secrets import SecretScanner
+from codegate.core.change import Change, FileChange
 from codegate.core.finding import Finding
 from codegate.core.review import Silenced
 from codegate.review.gate.dismissals import Dismissal
-from codegate.review.gate.identity import anchor, as_stored, id_under
-from codegate.review.gate.inherited import is_new_code, still_holds
-from codegate.review.gate.wording import alike
-from codegate.rules.book import RuleBook
+from codegate.review.gate.identity import code_for, is_quoted_from, lines_of, version_of
+from codegate.review.gate.sameness import closeness, same_problem
+from codegate.review.policy import Policy
+from codegate.syntax.tokens import code_at, locate
 
 IGNORE_COMMENT = re.compile(r"codegate:\s*ignore\[([\w\s,/@.:-]+)\]", re.IGNORECASE)
 _ONLY_A_COMMENT = re.compile(r"\s*(#|//|/\*|\*|--|<!--|;|\{/\*|\{#|%)")
+_LONGEST_CALL = 60  # Lines.
 
 
 class Silencer:
-    def __init__(self, dismissals: Sequence[Dismissal], rules: RuleBook, *, honour_new_comments: bool) -> None:
-        self._rules, self._honour_new_comments = rules, honour_new_comments
-        self._by_id: dict[str, list[Dismissal]] = {}
+    def __init__(self, policy: Policy, change: Change, scanner: SecretScanner) -> None:
+        self._rules, self._change, self._scanner = policy.rules, change, scanner
+        self._raw = {file.path: file for file in change.files}
         self._by_path: dict[str, list[Dismissal]] = {}
-        for dismissal in dismissals:
-            self._by_id.setdefault(dismissal.id, []).append(dismissal)
+        self._by_symbol: dict[str, list[Dismissal]] = {}
+        for dismissal in policy.dismissals:
             self._by_path.setdefault(dismissal.path, []).append(dismissal)
+            if dismissal.place:
+                self._by_symbol.setdefault(dismissal.symbol, []).append(dismissal)
         self.used: list[Dismissal] = []
 
-    def silence(self, finding: Finding, file: FileChange) -> Silenced | None:
-        exact = (dismissal for dismissal in self._by_id.get(finding.id, []) if self._covers(dismissal, finding, file))
-        renamed = (one for one in self._by_path.get(finding.path, []) if self._under_other_rule(one, finding, file))
-        masked = (one for one in self._by_path.get(finding.path, []) if _before_masking(one, finding, file))
-        dismissal = next(exact, None) or next(renamed, None) or next(masked, None)
-        if dismissal:
-            self.used.append(dismissal)
-            return Silenced(finding=finding, by="dismissal", reason=dismissal.reason)
+    def silence(self, finding: Finding, file: FileChange, rivals: Sequence[Finding] = ()) -> Silenced | None:
+        """`rivals` are the other findings of its review. A dismissal goes to the one that is most like it."""
+        for dismissal, covers in self._dismissals_of(finding, file, rivals):
+            if covers:
+                return self.by(dismissal, finding)
         for line in ignoring_lines(finding, file):
-            if self._honour_new_comments or not (file.adds(line) or is_new_code(finding, file)):
+            if self._change.base is None or not (file.adds(line) or is_new_code(finding, file)):
                 return Silenced(finding=finding, by="comment")
         return None
 
-    def _covers(self, dismissal: Dismissal, finding: Finding, file: FileChange) -> bool:
-        same = dismissal.covers(finding) or dismissal.covers(as_stored(finding, file))
-        return same and self._still_holds(dismissal, finding, file)
+    def doubt(self, finding: Finding, file: FileChange, rivals: Sequence[Finding]) -> Dismissal | None:
+        """A dismissal of the same code, which may be of this problem in other words."""
+        return next((one for one, covers in self._dismissals_of(finding, file, rivals) if covers is None), None)
 
-    def _still_holds(self, dismissal: Dismissal, finding: Finding, file: FileChange) -> bool:
-        return still_holds(dismissal, finding, file, from_base=not self._honour_new_comments)
+    def by(self, dismissal: Dismissal, finding: Finding) -> Silenced:
+        self.used.append(dismissal)
+        return Silenced(finding=finding, by="dismissal", reason=dismissal.reason)
 
-    def _under_other_rule(self, dismissal: Dismissal, finding: Finding, file: FileChange) -> bool:
-        """Whether a model reports the dismissed problem on the same line, and only cites another rule."""
-        rule = self._rules.get(dismissal.rule)
-        if finding.source != "model" or rule is None or rule.structural or not dismissal.quotes(finding):
+    def _dismissals_of(
+        self, finding: Finding, file: FileChange, rivals: Sequence[Finding]
+    ) -> Iterator[tuple[Dismissal, bool | None]]:
+        elsewhere = (one for one in self._by_symbol.get(finding.symbol, []) if one.path != finding.path)
+        for written in (*self._by_path.get(finding.path, []), *self._by_path.get("", []), *elsewhere):
+            entry: Dismissal | None = written
+            if not written.place:
+                from codegate.review.gate.older_dismissals import upgraded
+
+                raw = self._raw.get(file.path, file)
+                entry = upgraded(written, finding, file, raw, self._rules, bool(self._change.base))
+            covers = _covers(entry, finding, file, rivals) if entry else False
+            if entry and covers is not False and (entry.path == finding.path or self._has_moved(entry, finding, file)):
+                yield written, covers
+
+    def _has_moved(self, dismissal: Dismissal, finding: Finding, file: FileChange) -> bool:
+        """A copy is new code, and so is a line that only happens to read the same."""
+        text = self._change.snapshot.read(dismissal.path)
+        if text and locate(dismissal.tokens, dismissal.path, self._scanner.mask(dismissal.path, text)):
             return False
-        if id_under(rule.id, finding, file) != dismissal.id or not self._still_holds(dismissal, finding, file):
-            return False
-        return alike(dismissal.problem, finding.title) if dismissal.problem else rule.lens == finding.lens
+        if dismissal.path == file.old_path or dismissal.version == version_of(finding, file):
+            return True
+        return any(path == dismissal.path for _, path, _ in self._change.past.versions(file.old_path or file.path))
 
 
-def _before_masking(dismissal: Dismissal, finding: Finding, file: FileChange) -> bool:
-    """Whether the finding was dismissed when a value on its line, which is now masked, was not known to be secret."""
-    around_masks = anchor(finding.quote.partition("\n")[0]).split("REDACTED")
-    if dismissal.rule != finding.rule or len(around_masks) == 1 or dismissal.quotes(finding):
+def _covers(dismissal: Dismissal, finding: Finding, file: FileChange, rivals: Sequence[Finding]) -> bool | None:
+    # A credential's value is not among the tokens, so only its own dismissal is sure to be of that value.
+    was_merged = finding.source != "model" and finding.rule in dismissal.also and finding.severity != "critical"
+    same_source = bool(dismissal.problem) if finding.source == "model" else dismissal.rule == finding.rule
+    lines = _lines_of_code(dismissal, finding, file) if was_merged or same_source else None
+    if not lines or (finding.source != "model" and not was_merged and finding.line not in lines):
         return False
-    if not re.fullmatch(".+".join(map(re.escape, around_masks)), dismissal.code):
+    dismissed = replace(finding, line=lines[0], end_line=lines[-1], title=dismissal.problem)
+    if finding.source != "model":
+        return same_problem(dismissed if was_merged else replace(dismissed, value_hash=dismissal.value_hash), finding)
+    near = closeness(dismissal.problem, finding.title)
+    if any(closeness(other, finding.title) > near for other in dismissal.besides):
         return False
-    return id_under(finding.rule, replace(finding, quote=dismissal.code), file) == dismissal.id
+    if any(same_problem(dismissed, one) and closeness(dismissal.problem, one.title) > near for one in rivals):
+        return False
+    return same_problem(dismissed, finding)
+
+
+def _lines_of_code(dismissal: Dismissal, finding: Finding, file: FileChange) -> range | None:
+    """Where the dismissed code is, if its tokens are as they were."""
+    code = dismissal.tokens
+    if dismissal.removed != finding.removed:
+        return None
+    if not is_quoted_from(finding, file) or not code.length:
+        own = code_for(finding, file)
+        return lines_of(finding) if (own.digest, own.symbol) == (code.digest, code.symbol) else None
+    lines = locate(code, file.path, file.new_text)
+    if lines and code_at(file.path, file.new_text, lines).digest != code.digest:
+        # Its lines hold more than they did. Unless the function is the same, that is no mere joining of lines.
+        return lines if dismissal.version == version_of(finding, file) else None
+    return lines
 
 
 def ignoring_lines(finding: Finding, file: FileChange) -> Iterator[int]:
@@ -79,3 +119,15 @@ def ignoring_lines(finding: Finding, file: FileChange) -> Iterator[int]:
             listed = ",".join(IGNORE_COMMENT.findall(text)).lower()
             if names.intersection(re.split(r"[\s,]+", listed)):
                 yield line
+
+
+def is_new_code(finding: Finding, file: FileChange) -> bool:
+    """A comment is for the code that the team saw. A rule's long match is quoted by one line, so all of it counts."""
+    if finding.source != "rule" or finding.end_line > finding.line:
+        return file.touches(finding.line, finding.end_line)
+    depth = 0
+    for number, line in enumerate(file.new_lines[finding.line - 1 : finding.line + _LONGEST_CALL], finding.line):
+        depth += line.count("(") - line.count(")")
+        if depth <= 0:
+            return file.touches(finding.line, number)
+    return file.touches(finding.line, finding.end_line)

@@ -8,8 +8,7 @@ from codegate.core.phrase import Phrase
 from codegate.core.review import Silenced, Suppression
 from codegate.review.gate.config_edits import ConfigEdits
 from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, parse_dismissals
-from codegate.review.gate.inherited import is_new_code
-from codegate.review.gate.silence import IGNORE_COMMENT, ignoring_lines
+from codegate.review.gate.silence import IGNORE_COMMENT, ignoring_lines, is_new_code
 from codegate.review.policy import Policy
 from codegate.review.team.instructions import is_instruction_file
 from codegate.rules.book import RULES_FOLDER

@@ -1,17 +1,21 @@
-"""What a model said of some units, and the cache that keeps it unit by unit."""
+"""The record of what was reviewed: what a model said of each unit, and with what evidence before it."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codegate.core.memo import Memo
+from codegate.core.open_finding import Code
 from codegate.core.review import ToolUse
 from codegate.core.text import digest
 from codegate.review.model.place import PlacedClaim
 from codegate.review.model.replies import Claim
-from codegate.review.plan.excerpts import Excerpt, Passage
+from codegate.review.plan.excerpts import Excerpt, Excerpts
 from codegate.review.plan.units import Unit
+from codegate.syntax.tokens import code_at, occurrences
 
 # One unit can be reviewed beside several versions of the code that it uses, such as the staged and the saved one.
 _VERSIONS_KEPT = 4
@@ -29,42 +33,23 @@ class Answer(Struct, eq=False):
     excerpt: Excerpt | None = None  # What was sent. None for an answer from the cache.
 
 
-class Fingerprint(Struct, array_like=True):
-    """Some lines of a file, in a form that finds them again after they have moved."""
-
-    path: str
-    first: str
-    count: int
-    digest: str
-
-    @classmethod
-    def of(cls, path: str, lines: list[str], numbers: range) -> "Fingerprint":
-        taken = lines[numbers.start - 1 : numbers.stop - 1]
-        return cls(path, "".join(taken[:1]), len(taken), digest("\n".join(taken))[:16])
-
-    def find(self, lines: list[str]) -> Iterator[int]:
-        """The number of the first line, for each place that has these lines."""
-        index = -1
-        while True:
-            try:
-                index = lines.index(self.first, index + 1)
-            except ValueError:
-                return
-            if digest("\n".join(lines[index : index + self.count]))[:16] == self.digest:
-                yield index + 1
-
-
 class _StoredClaim(Struct):
     claim: Claim
     removed: bool
-    lines: Fingerprint | None
+    code: Code
     offset: int  # From the unit's first changed line.
 
 
 class _Stored(Struct, omit_defaults=True):
     placed: list[_StoredClaim] = []
     unplaced: list[Claim] = []
-    basis: list[Fingerprint] = []
+    fast: bool = False
+    pieces: int = 0  # How many pieces of related code were looked for.
+    evidence: str = ""
+    contents: list[str] = []  # Whole changes in which the evidence is known to be that, which spares looking again.
+    request: str = ""
+    linked: list[str] = []  # The other units that it was shown with.
+    among: str = ""  # The whole change, if all of that was asked about at one time.
     tool_uses: list[ToolUse] = []
     crowded: bool = False
     excused: bool = False
@@ -72,105 +57,140 @@ class _Stored(Struct, omit_defaults=True):
     split: bool = False
 
 
-class AnswerCache:
-    """An answer holds while the unit, the question and the code that was shown for the unit's sake stay the same."""
+class Answers:
+    """An answer holds while the unit, the question and the unit's evidence stay the same."""
 
     def __init__(
         self,
         memo: Memo,
         question: Callable[[str], str],
-        read_lines: Callable[[str], list[str]],
+        excerpts: Excerpts,
         usable: Callable[[Answer], bool],
+        content: str,
     ) -> None:
-        """`question` names the model and what it is asked about a path."""
-        self._memo, self._question, self._read_lines, self._usable = memo, question, read_lines, usable
-        self._stored: dict[Unit, list[_Stored]] = {}
-        self._recalled: dict[Unit, Answer] = {}
+        """`question` names the model and what it is asked about a path. `content` names the whole change, if it can."""
+        self._memo, self.question, self._excerpts = memo, question, excerpts
+        self._usable, self._content = usable, content
+        self._found: dict[Unit, list[tuple[_Stored, Answer]]] = {}
+        self._whole = ""
+        self._together = False
 
     def key(self, unit: Unit) -> str:
-        return digest("answer 2", self._question(unit.file.path), unit.name)
+        return digest("answer 3", self.question(unit.file.path), unit.name)
 
     def was_split(self, unit: Unit) -> bool:
         return any(stored.split for stored in self._read(unit))
 
     def has_answer(self, unit: Unit) -> bool:
-        stored = next((stored for stored in self._read(unit) if self.unchanged(stored.basis)), None)
-        if stored is None or stored.split:
-            return False
-        placed = [_placed_again(claim, unit) for claim in stored.placed]
-        unplaced = [(unit, claim) for claim in stored.unplaced]
-        answer = Answer([unit], list(filter(None, placed)), unplaced, stored.tool_uses, crowded=stored.crowded)
-        answer.excused, answer.lessons = stored.excused, stored.lessons
-        if None in placed or not self._usable(answer):
-            return False
-        self._recalled[unit] = answer
-        return True
+        return bool(self._holding(unit))
+
+    def set_company(self, units: Sequence[Unit], *, together: bool) -> None:
+        """From now on an answer counts only if its unit was shown with those it is linked to, or with all of them."""
+        self._whole, self._together = digest(*sorted(unit.name for unit in units))[:16], together and len(units) > 1
+        self._excerpts.link(units)
+
+    def look_again(self, units: Iterable[Unit]) -> None:
+        """Another process may have answered them."""
+        for unit in units:
+            self._found.pop(unit, None)
 
     def recall(self, units: list[Unit]) -> Answer:
         """One answer for units that `has_answer` has accepted."""
         joined = Answer(units)
-        for answer in (self._recalled[unit] for unit in units):
+        for _, answer in (self._holding(unit)[0] for unit in units):
             joined.placed += answer.placed
             joined.unplaced += answer.unplaced
             joined.tool_uses += [use for use in answer.tool_uses if use not in joined.tool_uses]
             joined.crowded |= answer.crowded
         return joined
 
-    def remember(self, answer: Answer, excerpt: Excerpt) -> None:
+    def remember(self, answer: Answer, excerpt: Excerpt, *, with_all: bool) -> None:
+        request = os.urandom(4).hex()
         for unit in answer.units:
-            if unit not in answer.failures:
-                stored = _Stored(
-                    [_stored_claim(placed) for placed in answer.placed if placed.unit is unit],
-                    [claim for owner, claim in answer.unplaced if owner is unit],
-                    self.fingerprints(excerpt.basis[unit]),
-                    answer.tool_uses,
-                    answer.crowded,
-                    answer.excused,
-                    answer.lessons,
-                )
-                self._memo.put(self.key(unit), msgspec.json.encode([stored, *self._read(unit)][:_VERSIONS_KEPT]))
+            if unit in answer.failures:
+                continue
+            stored = _Stored(
+                placed=[self._stored_claim(placed) for placed in answer.placed if placed.unit is unit],
+                unplaced=[claim for owner, claim in answer.unplaced if owner is unit],
+                fast=excerpt.fast,
+                pieces=excerpt.pieces[unit],
+                evidence=self._excerpts.evidence(unit, excerpt.fast, excerpt.pieces[unit]),
+                contents=[self._content],
+                request=request,
+                linked=[_short(link.unit) for link in self._excerpts.links.get(unit, [])],
+                among=self._whole if with_all or self._together else "",
+                tool_uses=answer.tool_uses,
+                crowded=answer.crowded,
+                excused=answer.excused,
+                lessons=answer.lessons,
+            )
+            self._write(unit, [stored, *self._read(unit)])
 
     def remember_split(self, unit: Unit) -> None:
-        self._memo.put(self.key(unit), msgspec.json.encode([_Stored(split=True)]))
+        self._write(unit, [_Stored(split=True)])
 
-    def fingerprints(self, spans: Iterable[Passage]) -> list[Fingerprint]:
-        found = [Fingerprint.of(span.path, self._read_lines(span.path), span.lines) for span in spans]
-        return [fingerprint for fingerprint in found if fingerprint.count]
+    def _holding(self, unit: Unit) -> list[tuple[_Stored, Answer]]:
+        return [found for found in self._with_same_evidence(unit) if self._had_company(unit, found[0])]
 
-    def unchanged(self, fingerprints: Iterable[Fingerprint]) -> bool:
-        return all(any(one.find(self._read_lines(one.path))) for one in fingerprints)
+    def _had_company(self, unit: Unit, stored: _Stored) -> bool:
+        if self._together:
+            return stored.among == self._whole
+        for other, _ in self._excerpts.links.get(unit, []):
+            # One of two is asked again. If the other has no answer, it will be shown this one when it is asked.
+            if _short(other) not in stored.linked and other.name < unit.name:
+                theirs = [one for one, _ in self._found.get(other, [])]
+                if theirs and not any(one.request == stored.request or _short(unit) in one.linked for one in theirs):
+                    return False
+        return True
+
+    def _with_same_evidence(self, unit: Unit) -> list[tuple[_Stored, Answer]]:
+        if unit not in self._found:
+            versions = self._read(unit)
+            answers = ((stored, self._answer(unit, stored)) for stored in versions if not stored.split)
+            self._found[unit] = found = [(stored, answer) for stored, answer in answers if answer]
+            if self._content and any(self._content not in stored.contents for stored, _ in found):
+                for stored, _ in found:
+                    stored.contents = list(dict.fromkeys([self._content, *stored.contents]))[:_VERSIONS_KEPT]
+                self._write(unit, versions)
+        return self._found[unit]
+
+    def _answer(self, unit: Unit, stored: _Stored) -> Answer | None:
+        seen_here = self._content and self._content in stored.contents
+        if not seen_here and self._excerpts.evidence(unit, stored.fast, stored.pieces) != stored.evidence:
+            return None
+        placed = [self._placed_again(claim, unit) for claim in stored.placed]
+        unplaced = [(unit, claim) for claim in stored.unplaced]
+        answer = Answer([unit], list(filter(None, placed)), unplaced, stored.tool_uses, crowded=stored.crowded)
+        answer.excused, answer.lessons = stored.excused, stored.lessons
+        return answer if None not in placed and self._usable(answer) else None
+
+    def _stored_claim(self, placed: PlacedClaim) -> _StoredClaim:
+        text, origin = self._side(placed.unit, placed.path, placed.removed)
+        code = code_at(placed.path, text, placed.lines)
+        return _StoredClaim(placed.claim, placed.removed, replace(code, symbol=""), placed.lines.start - origin)
+
+    def _placed_again(self, stored: _StoredClaim, unit: Unit) -> PlacedClaim | None:
+        path = stored.code.path
+        text, origin = self._side(unit, path, stored.removed)
+        places = occurrences(stored.code, path, text)
+        if stored.removed:
+            places = [lines for lines in places if unit.file.removes(lines.start)]
+        lines = min(places, key=lambda lines: abs(lines.start - origin - stored.offset), default=None)
+        return PlacedClaim(stored.claim, unit, path, lines, stored.removed) if lines else None
+
+    def _side(self, unit: Unit, path: str, removed: bool) -> tuple[str, int]:
+        """The text that a claim is in, and the number there of the unit's first changed line."""
+        if path != unit.file.path:
+            return self._excerpts.text(path), 0
+        first = unit.changed[0]
+        return (unit.file.old_text, first.old) if removed else (unit.file.new_text, first.new)
 
     def _read(self, unit: Unit) -> list[_Stored]:
-        if unit not in self._stored:
-            data = self._memo.get(self.key(unit))
-            self._stored[unit] = msgspec.json.decode(data or b"[]", type=list[_Stored])
-        return self._stored[unit]
+        return msgspec.json.decode(self._memo.get(self.key(unit)) or b"[]", type=list[_Stored])
+
+    def _write(self, unit: Unit, versions: list[_Stored]) -> None:
+        self._memo.put(self.key(unit), msgspec.json.encode(versions[:_VERSIONS_KEPT]))
 
 
-def offset_of(placed: PlacedClaim) -> int:
-    return placed.lines.start - _side(placed.unit, placed.removed)[1] if placed.lines else 0
-
-
-def _side(unit: Unit, removed: bool) -> tuple[list[str], int]:
-    """The old or the new file's lines, and the number there of the unit's first changed line."""
-    first = unit.changed[0]
-    return (unit.file.old_lines, first.old) if removed else (unit.file.new_lines, first.new)
-
-
-def _stored_claim(placed: PlacedClaim) -> _StoredClaim:
-    lines = _side(placed.unit, placed.removed)[0]
-    fingerprint = Fingerprint.of(placed.unit.file.path, lines, placed.lines) if placed.lines else None
-    return _StoredClaim(placed.claim, placed.removed, fingerprint, offset_of(placed))
-
-
-def _placed_again(stored: _StoredClaim, unit: Unit) -> PlacedClaim | None:
-    if stored.lines is None:
-        return PlacedClaim(stored.claim, unit, range(0))
-    lines, origin = _side(unit, stored.removed)
-    starts = list(stored.lines.find(lines))
-    if stored.removed:
-        starts = [start for start in starts if any(edit.old_start < start <= edit.old_end for edit in unit.file.edits)]
-    if not starts:
-        return None
-    start = min(starts, key=lambda start: abs(start - origin - stored.offset))
-    return PlacedClaim(stored.claim, unit, range(start, start + stored.lines.count), stored.removed)
+def _short(unit: Unit) -> str:
+    return unit.name[:12]

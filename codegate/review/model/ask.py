@@ -7,19 +7,24 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from codegate.core.budget import BudgetSpent
-from codegate.core.errors import ContextOverflow, ModelError, OutOfTime, ReplyCutOff, RequestTimedOut
+from codegate.core.errors import ContextOverflow, MalformedReply, ModelError, OutOfTime, ReplyCutOff, RequestTimedOut
 from codegate.core.phrase import Phrase
 from codegate.core.tokens import count_tokens
 from codegate.providers.base import Request
-from codegate.review.gate.wording import alike, words
+from codegate.providers.schemas import object_schema
+from codegate.review.gate.following import Followed
+from codegate.review.gate.sameness import alike, words
 from codegate.review.model.answers import Answer
-from codegate.review.model.client import question, reason_for
+from codegate.review.model.client import Response, question, reason_for
+from codegate.review.model.hearing import Hearing
 from codegate.review.model.place import Locator, Place, PlacedClaim, on_unit
-from codegate.review.model.replies import Claim, Claims, claims_schema
+from codegate.review.model.recheck import hearing_for, take_rulings
+from codegate.review.model.replies import Claim, Claims, claims_schema, rulings_schema
 from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
+from codegate.review.model.rulings import by_claim, listed, ruling_tokens
 from codegate.review.plan.budget import LEAST_CODE_TOKENS, Budget
 from codegate.review.plan.excerpts import Excerpt
-from codegate.review.plan.prompt import bullets, closing, judged_rules
+from codegate.review.plan.prompt import bullets, closing, judged_rules, render_prompt
 from codegate.review.plan.units import Unit
 
 _MOST_ROUNDS = 8
@@ -34,37 +39,54 @@ _ENDLESS = Phrase("the model kept finding more; fix what it found and run again"
 log = logging.getLogger(__name__)
 
 
-def ask(units: list[Unit], reviewer: Reviewer, budget: Budget) -> Iterator[Answer]:
-    """One answer, or several if the request proves too large and is split."""
+def ask(
+    units: list[Unit], reviewer: Reviewer, budget: Budget, blocks: Sequence[Followed], with_all: bool
+) -> Iterator[Answer]:
+    """One answer, or several if the request proves too large and is split. The open `blocks` get their rulings.
+
+    `with_all` says that the rest of the change is being asked about too.
+    """
     excerpt = None
     try:
         reviewer.client.check_available()
         excerpt = reviewer.excerpt(units, budget)
         briefing = reviewer.guidance.briefing((unit.file.path for unit in units), budget)
         answer = Answer(units, lessons=list(briefing.lessons), excerpt=excerpt)
-        claims = _first_reply(answer, excerpt, reviewer, budget)
+        claims = _first_reply(answer, excerpt, reviewer, budget, blocks)
     except (ModelError, OutOfTime) as error:
+        if blocks and isinstance(error, MalformedReply | ContextOverflow | ReplyCutOff):
+            yield from ask(units, reviewer, budget, (), with_all)
+            return
         log.info("a request for %d units failed: %r", len(units), error)
         smaller = _smaller(units, excerpt, error, reviewer, budget) if excerpt else []
         if not smaller:
             yield Answer(units, failures=dict.fromkeys(units, reason_for(error)))
         for part, part_budget in smaller:
-            yield from ask(part, reviewer, part_budget)
+            yield from ask(part, reviewer, part_budget, (), with_all)
         return
     try:
         _follow_up(claims, answer, excerpt, reviewer, budget)
     except (ModelError, OutOfTime) as error:  # What was found before it is kept.
         answer.failures = dict.fromkeys(units, reason_for(error))
-    reviewer.cache.remember(answer, excerpt)
+    reviewer.answers.remember(answer, excerpt, with_all=with_all)
     yield answer
 
 
 def review_request(
-    units: Sequence[Unit], excerpt: Excerpt, reviewer: Reviewer, budget: Budget, reminder: str = ""
+    units: Sequence[Unit],
+    excerpt: Excerpt,
+    reviewer: Reviewer,
+    budget: Budget,
+    reminder: str = "",
+    hearing: Hearing | None = None,
 ) -> Request:
     paths = list(dict.fromkeys(unit.file.path for unit in units))
     system = reviewer.system_prompt(paths, budget)
-    text = excerpt.text + reminder + closing(tools=reviewer.reviews_with_tools)
+    text, claims = excerpt.text + reminder, len(hearing.statements) if hearing else 0
+    if hearing:
+        task = render_prompt("recheck", reviewer.policy.config, tools=False, with_review=True)
+        text += f"{hearing.more_code}{listed(hearing.statements)}\n\n{task}"
+    text += closing(tools=reviewer.reviews_with_tools)
     most = _most_findings(units, budget, bool(reminder))
     rule_ids = [rule.id for rule in judged_rules(reviewer.policy.rules, paths)]
     wanted = 50 + most * (_FULL_FINDING_TOKENS if budget.fast else _LEAN_FINDING_TOKENS)
@@ -73,6 +95,11 @@ def review_request(
     schema = claims_schema(
         excerpt.listing.paths, rule_ids, most, fast=budget.fast, numbered=excerpt.numbered, cites=cites
     )
+    if claims:
+        schema = object_schema(
+            **schema["properties"], **rulings_schema(claims, fast=budget.fast, again=True)["properties"]
+        )
+        wanted += ruling_tokens(claims, fast=budget.fast)
     return replace(question(system, text, schema, max(100, min(free, wanted))), shared_start=len(excerpt.text))
 
 
@@ -85,11 +112,14 @@ def _most_findings(units: Sequence[Unit], budget: Budget, following_up: bool) ->
     return min(most, 7 + changed // 10 if budget.fast else 3 + changed // 25)
 
 
-def _first_reply(answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: Budget) -> list[Claim]:
+def _first_reply(
+    answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: Budget, blocks: Sequence[Followed]
+) -> list[Claim]:
     """It also shows how fast the model reads, since the server's cache has none of this code."""
+    hearing = hearing_for(blocks, excerpt, reviewer) if blocks else None
     tokens, started = count_tokens(excerpt.text), time.monotonic()
     try:
-        claims, tokens_written = _reply(answer, excerpt, reviewer, budget, "")
+        response = _reply(answer, excerpt, reviewer, budget, "", hearing)
     except (RequestTimedOut, OutOfTime) as error:
         waited = time.monotonic() - started
         # A request that the deadline ends may have had only its last moments.
@@ -99,14 +129,17 @@ def _first_reply(answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: B
         raise
     if not answer.tool_uses:
         system = reviewer.system_prompt((unit.file.path for unit in answer.units), budget)
-        reviewer.speed.answered(tokens, tokens + count_tokens(system), tokens_written, time.monotonic() - started)
-    return claims
+        reviewer.speed.answered(tokens, tokens + count_tokens(system), response.output_tokens, response.seconds)
+    if hearing:
+        rulings = by_claim(response.value.usable_rulings(), len(blocks))
+        take_rulings(blocks, rulings, response.tool_uses, hearing, reviewer, final=False)
+    return response.value.findings
 
 
 def _reply(
-    answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: Budget, reminder: str
-) -> tuple[list[Claim], int]:
-    request = review_request(answer.units, excerpt, reviewer, budget, reminder)
+    answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: Budget, reminder: str, hearing: Hearing | None = None
+) -> Response[Claims]:
+    request = review_request(answer.units, excerpt, reviewer, budget, reminder, hearing)
     try:
         response = reviewer.client.ask(request, Claims, tools=reviewer.reviews_with_tools)
     except ReplyCutOff:
@@ -116,7 +149,7 @@ def _reply(
         roomier = replace(request, max_tokens=max(request.max_tokens, min(free, request.max_tokens + 2000)))
         response = reviewer.client.ask(roomier, Claims, tools=reviewer.reviews_with_tools)
     answer.tool_uses += response.tool_uses
-    return response.value.findings, response.output_tokens
+    return response
 
 
 def _follow_up(claims: list[Claim], answer: Answer, excerpt: Excerpt, reviewer: Reviewer, budget: Budget) -> None:
@@ -144,7 +177,7 @@ def _follow_up(claims: list[Claim], answer: Answer, excerpt: Excerpt, reviewer: 
         if not (full or serious):
             return
         asked_to_place |= bool(serious)
-        claims = _reply(answer, excerpt, reviewer, budget, _reminder(answer, serious))[0]
+        claims = _reply(answer, excerpt, reviewer, budget, _reminder(answer, serious)).value.findings
     answer.failures = dict.fromkeys(answer.units, _ENDLESS)
 
 
@@ -216,7 +249,7 @@ def _shown_for(place: Place, answer: Answer, excerpt: Excerpt) -> Unit:
 
 
 def _is_repeat(one: PlacedClaim, other: PlacedClaim) -> bool:
-    same_place = (one.unit, one.lines, one.removed) == (other.unit, other.lines, other.removed)
+    same_place = (one.path, one.lines, one.removed) == (other.path, other.lines, other.removed)
     same_kind = (one.claim.rule, one.claim.severity) == (other.claim.rule, other.claim.severity)
     return same_place and same_kind and alike(one.claim.problem or "", other.claim.problem or "")
 
@@ -248,5 +281,5 @@ def _smaller(
         return [(units, bare)]
     halves = units[0].halves()
     if halves:
-        reviewer.cache.remember_split(units[0])
+        reviewer.answers.remember_split(units[0])
     return [([half], bare) for half in halves]

@@ -3,10 +3,9 @@
 from typing import cast
 
 from codegate.core.finding import Severity, at_least
-from codegate.review.gate.verdict import grave_enough
 from codegate.review.model.place import rule_for
 from codegate.review.model.replies import Claim
-from codegate.review.policy import Policy
+from codegate.review.policy import Policy, grave_enough
 from codegate.review.team.guidance import Citation
 from codegate.rules.rule import INSTRUCTION_RULE, Rule
 

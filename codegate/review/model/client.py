@@ -2,7 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -11,8 +13,11 @@ from codegate.config.schema import Config
 from codegate.core.budget import TokenBudget
 from codegate.core.deadline import Deadline
 from codegate.core.errors import (
+    ContextOverflow,
     MalformedReply,
+    ModelError,
     ModelUnavailable,
+    NoReply,
     OutOfTime,
     ReplyCutOff,
     RequestTimedOut,
@@ -20,8 +25,10 @@ from codegate.core.errors import (
 )
 from codegate.core.review import OUT_OF_TIME, ToolUse, Usage
 from codegate.core.tokens import count_tokens
+from codegate.core.wait import Priority
 from codegate.providers.answer import read_answer
 from codegate.providers.base import JsonSchema, Message, ModelInfo, Provider, Reply, Request
+from codegate.review.model.runner import Runner
 
 if TYPE_CHECKING:
     from codegate.agent.tools import Toolbox
@@ -29,6 +36,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 _NUDGE = "\n\nReply with the JSON object alone, in the form given and with no other field."
 _TIME_OUTS_IN_A_ROW = 3
+# The server works, and would give the same answer again.
+_ABOUT_THE_REPLY = (MalformedReply, ReplyCutOff, ContextOverflow, ToolsUnsupported)
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +46,7 @@ class Response(NamedTuple, Generic[T]):
     value: T
     tool_uses: list[ToolUse]
     output_tokens: int
+    seconds: float  # That the server took, without any wait for a turn.
 
 
 def question(system: str, text: str, schema: JsonSchema, max_tokens: int) -> Request:
@@ -63,13 +73,18 @@ class ModelClient:
         deadline: Deadline,
         make_toolbox: "Callable[[], Toolbox] | None" = None,
         scrub: Callable[[str], str] = str,
+        runner: Runner | None = None,
+        budget: TokenBudget | None = None,
     ) -> None:
         self.info, self.config, self.deadline = info, config, deadline
         self.usage = Usage()
         self.has_tools = make_toolbox is not None and info.calls_tools
         self.stopped_by: Exception | None = None  # Once set, every question fails with it at once.
         self._provider, self._make_toolbox, self._scrub = provider, make_toolbox, scrub
-        self._budget = TokenBudget()
+        self.trouble: Exception | None = None  # The last failure that was not the reply's own fault.
+        self.runner = runner or Runner(info, Priority.WAITING, deadline, "")
+        self._budget = budget or TokenBudget()
+        self._timing = threading.local()
         self._lock = threading.Lock()
         self._time_outs = 0
 
@@ -94,7 +109,7 @@ class ModelClient:
     def _ask_once(self, request: Request, form: type[T], tools: bool) -> Response[T]:
         reply, tool_uses = self._converse(request) if tools else (self._complete(request), [])
         value = read_answer(self._scrub(reply.message.text), form)
-        return Response(value, tool_uses, reply.output_tokens)
+        return Response(value, tool_uses, reply.output_tokens, self._timing.seconds)
 
     def _converse(self, request: Request) -> tuple[Reply, list[ToolUse]]:
         if self.has_tools and self._make_toolbox:
@@ -109,23 +124,37 @@ class ModelClient:
 
     def _complete(self, request: Request) -> Reply:
         limit = self.config.limits.max_tokens
-        most = input_tokens(request) + request.max_tokens if limit else 0
-        reservation = self._budget.reserve(most, limit)
-        used = 0
+        tools = count_tokens(repr(request.tools)) if request.tools else 0
+        most, used = input_tokens(request) + tools + request.max_tokens if limit else 0, 0
         try:
-            self.check_available()
-            used = most  # What a failed request used is unknown.
-            reply = self._send(request)
-            used = reply.input_tokens + reply.output_tokens or most
-        finally:
-            self._budget.settle(reservation, used)
+            reservation = self._budget.reserve(most, limit)
+            try:
+                self.check_available()
+                used = most  # What a failed request used is unknown, and the host may bill it.
+                reply = self._send(request)
+                used = reply.input_tokens + reply.output_tokens or most
+            except ModelUnavailable:
+                used = 0
+                raise
+            finally:
+                self._budget.settle(reservation, used)
+        except ModelError as error:
+            if isinstance(error, NoReply) or not isinstance(error, _ABOUT_THE_REPLY):
+                self.trouble = error
+            raise
+        return reply
+
+    def _timed(self, request: Request, deadline: Deadline) -> Reply:
+        started = time.monotonic()
+        reply = self._provider.complete(request, deadline)
+        self._timing.seconds = time.monotonic() - started
         return reply
 
     def _send(self, request: Request) -> Reply:
         with self._lock:
             self.usage.requests += 1
         try:
-            reply = self._provider.complete(request, self.deadline)
+            reply = self.runner.send(partial(self._timed, request))
         except ModelUnavailable as error:
             self.stopped_by = error
             raise

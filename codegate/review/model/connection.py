@@ -1,60 +1,70 @@
 """Finding out which model will answer, and waking it, while git is being read."""
 
 import threading
-from collections.abc import Callable
+from contextvars import copy_context
 
 import msgspec
 
 from codegate.config.settings import Settings
+from codegate.core.budget import TokenBudget
 from codegate.core.deadline import Deadline
 from codegate.core.errors import ModelError, OutOfTime
 from codegate.core.memo import Memo
 from codegate.core.text import digest
-from codegate.providers.base import ModelInfo, Provider
+from codegate.providers.base import ModelInfo
 from codegate.providers.registry import assumed_model, connect
 
 
 class Connection:
     def __init__(
-        self,
-        settings: Settings,
-        memory: Memo,
-        deadline: Deadline,
-        *,
-        warm_up: bool,
-        wrap: Callable[[Provider], Provider] | None = None,
+        self, settings: Settings, memory: Memo, deadline: Deadline, *, warm_up: bool, spending: TokenBudget | None
     ) -> None:
-        provider = connect(settings, memory)
-        self.provider = wrap(provider) if wrap else provider
+        """`spending` counts a remote model's tokens, if they are not to be counted for this review alone."""
+        self.provider, self.spending = connect(settings, memory), spending
         self.error: Exception | None = None
-        self._settings, self.memory, self._deadline = settings, memory, deadline
+        self._settings, self.memory, self.deadline = settings, memory, deadline
         self._info: ModelInfo | None = None
-        self._thread = threading.Thread(target=self._describe, args=(warm_up,), daemon=True)
+        self._thread = threading.Thread(target=copy_context().run, args=(self._describe, warm_up), daemon=True)
         self._thread.start()
 
-    def model(self) -> ModelInfo | None:
+    def model(self, seconds: float | None = None) -> ModelInfo | None:
         """If the server is down, the model that answered last time: what it has already said still counts."""
-        while self._thread.is_alive() and self._deadline.remaining():
+        patience = Deadline(seconds, within=self.deadline)
+        while self._thread.is_alive() and patience.remaining() and not self.error:
             self._thread.join(0.1)
-        config = self._settings.config
-        key = digest("model 1", repr(config.provider), repr(config.provider_options))
-        stored = self.memory.get(key)
-        if self._info is not None:
-            if stored != (fresh := msgspec.json.encode(self._info)):
-                self.memory.put(key, fresh)
+        last = last_model(self._settings, self.memory)
+        if self._info is not None and not self.error:
+            if last != self._info:
+                self.memory.put(_key(self._settings), msgspec.json.encode(self._info))
             return self._info
-        self.error = self.error or OutOfTime()
-        if not isinstance(self.error, ModelError | OutOfTime):
+        if seconds is None:
+            self.error = self.error or OutOfTime()
+        if self.error and not isinstance(self.error, ModelError | OutOfTime):
             raise self.error
-        return msgspec.json.decode(stored, type=ModelInfo) if stored and not self._settings.model_refusal else None
+        return last
+
+    def give_up(self) -> None:
+        """On a server that has not yet said which model it has."""
+        if self._info is None:
+            self.error = self.error or OutOfTime()
 
     def assumed_model(self) -> ModelInfo:
         return assumed_model(self._settings)
 
     def _describe(self, warm_up: bool) -> None:
         try:
-            self._info = self.provider.describe(self._deadline)
+            self._info = self.provider.describe(self.deadline)
             if warm_up:
                 self.provider.warm_up()
         except Exception as error:
             self.error = error
+
+
+def last_model(settings: Settings, memory: Memo) -> ModelInfo | None:
+    """The one that last answered under these settings."""
+    stored = None if settings.model_refusal else memory.get(_key(settings))
+    return msgspec.json.decode(stored, type=ModelInfo) if stored else None
+
+
+def _key(settings: Settings) -> str:
+    return digest("model 1", repr(settings.config.provider), repr(settings.config.provider_options))

@@ -11,7 +11,6 @@ from codegate.core.finding import Finding
 from codegate.core.text import clip
 from codegate.core.tokens import count_tokens
 from codegate.providers.schemas import object_schema
-from codegate.review.gate.resolved import places_of
 from codegate.review.model.client import ModelClient, question
 from codegate.review.plan.budget import Budget
 from codegate.review.plan.excerpts import Excerpts
@@ -19,6 +18,7 @@ from codegate.review.plan.listing import as_data
 from codegate.review.plan.prompt import render_prompt
 from codegate.review.plan.units import cut
 from codegate.review.policy import Policy
+from codegate.syntax.tokens import code_of, occurrences
 
 _FULL_REPLY_TOKENS, _LEAN_REPLY_TOKENS = 1500, 400
 _MOST_CODE_TOKENS = 8000
@@ -70,7 +70,7 @@ def _code(finding: Finding, file: FileChange, snapshot: Snapshot, client: ModelC
     """What a review would show if the finding's lines had just been added."""
     if not file.new_lines:
         return "The file is not here, so only the quote can be shown."
-    places = places_of(finding, file)
+    places = [lines.start for lines in occurrences(code_of(file.path, "", finding.quote), file.path, file.new_text)]
     line = min(places or [min(finding.line, len(file.new_lines))], key=lambda line: abs(line - finding.line))
     last = min(line + finding.end_line - finding.line, len(file.new_lines))
     without = "".join(f"{text}\n" for text in (*file.new_lines[: line - 1], *file.new_lines[last:]))

@@ -13,7 +13,7 @@ from codegate.core.finding import Finding
 from codegate.core.phrase import Phrase
 from codegate.core.review import OUT_OF_TIME, FileResult, ModelUsed, RejectedClaim, ToolUse
 from codegate.providers.base import Request
-from codegate.review.gate.verdict import ModelReview
+from codegate.review.gate.verdict import ModelFinding, ModelReview
 from codegate.review.model.client import reason_for
 from codegate.review.model.reviewer import Reviewer
 from codegate.review.model.summary import recall_summary, summarise, summary_request
@@ -27,7 +27,7 @@ class Outcome(Struct):
     units: list[Unit]
     cached: bool = False
     failures: dict[Unit, str] = {}
-    findings: list[Finding] = []
+    findings: list[ModelFinding] = []
     rejected: list[RejectedClaim] = []
     tool_uses: list[ToolUse] = []
     notices: list[str] = []
@@ -42,10 +42,12 @@ class Tally:
 
     def __init__(self, reviewer: Reviewer) -> None:
         self._reviewer = reviewer
-        self._outcomes: dict[Unit | None, Outcome] = {}
+        self._outcomes: dict[object, Outcome] = {}
         self.summary_request: Request | None = None  # If one is wanted, and the cache has none.
         settled = reviewer.plan.settled
-        files = [file for file in reviewer.files if file.path not in settled or settled[file.path].status != "skipped"]
+        files = [
+            file for path, file in reviewer.files.items() if path not in settled or settled[path].status != "skipped"
+        ]
         if reviewer.policy.config.review_mode != "files" and files:
             request = summary_request(files, reviewer)
             if summary := recall_summary(request, reviewer):
@@ -54,7 +56,7 @@ class Tally:
                 self.summary_request = request
 
     def add(self, outcome: Outcome) -> None:
-        self._outcomes[outcome.units[0] if outcome.units else None] = outcome
+        self._outcomes[outcome.units[0] if outcome.units else object()] = outcome
 
     def summarise(self) -> Iterator[Outcome]:
         if self.summary_request is None:
@@ -85,12 +87,16 @@ class Tally:
         info = client.info
         model = ModelUsed(provider=info.provider, name=info.name, remote_host=info.remote_host, role=role)
         result = ModelReview(files=self._files(unanswered), model=model, usage=replace(client.usage))
+        result.trouble = client.trouble or client.stopped_by
+        result.no_ruling_because = None if role == "advisory" else unanswered
         for outcome in self._outcomes.values():
             result.findings += outcome.findings
             result.rejected += outcome.rejected
             result.tool_uses += [use for use in outcome.tool_uses if use not in result.tool_uses]
             result.notices += outcome.notices
             result.summary += outcome.summary
+            if not outcome.units and outcome.unconfirmed_because:
+                result.no_ruling_because = outcome.unconfirmed_because
             if role != "advisory" and (unanswered == OUT_OF_TIME or not outcome.confirming):
                 cause = outcome.unconfirmed_because or unanswered
                 result.gaps += [_not_confirmed(finding, role, cause) for finding in outcome.unconfirmed]
@@ -111,7 +117,7 @@ class Tally:
                 if not outcome.cached:
                     paid.add(unit.file.path)
         results = []
-        for file in self._reviewer.files:
+        for file in self._reviewer.files.values():
             if file.path in self._reviewer.plan.settled:
                 results.append(self._reviewer.plan.settled[file.path])
             elif file.path in failures or left[file.path]:

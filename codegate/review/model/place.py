@@ -36,8 +36,9 @@ class Place(NamedTuple):
 
 class PlacedClaim(Struct, eq=False):
     claim: Claim
-    unit: Unit
-    lines: range  # From 1, in the old file if `removed`. Empty if the quote is of a file shown only for reference.
+    unit: Unit  # Whose answer it is part of.
+    path: str  # Another file than the unit's, if the quote is of code that was shown for reference.
+    lines: range  # From 1, in the old file if `removed`.
     removed: bool = False
 
 
@@ -90,7 +91,7 @@ def on_unit(claim: Claim, place: Place, units: Sequence[Unit], fallback: Unit) -
     """`fallback` is the unit for whose sake a reference file was shown."""
     candidates = [unit for unit in units if unit.file.path == place.path]
     if not candidates:
-        return PlacedClaim(claim, fallback, range(0))
+        return PlacedClaim(claim, fallback, place.path, range(place.rows[0].new, place.rows[-1].new + 1))
     signs = {row.sign for row in place.rows}
     removed = "-" in signs and "+" not in signs
     rows = [row for row in place.rows if (row.sign == "-") == removed]
@@ -100,7 +101,7 @@ def on_unit(claim: Claim, place: Place, units: Sequence[Unit], fallback: Unit) -
         return first not in unit.changed, min(abs(row.new - first.new) for row in unit.changed)
 
     lines = range(rows[0].old, rows[-1].old + 1) if removed else range(rows[0].new, rows[-1].new + 1)
-    return PlacedClaim(claim, min(candidates, key=distance), lines, removed)
+    return PlacedClaim(claim, min(candidates, key=distance), place.path, lines, removed)
 
 
 def rule_for(claim: Claim, path: str, rules: RuleBook) -> Rule | None:
@@ -119,14 +120,15 @@ def rule_for(claim: Claim, path: str, rules: RuleBook) -> Rule | None:
     return replace(rule, severity=rules.severity(rule.id, path, cast(Severity, claim.severity)) or rule.severity)
 
 
-def to_finding(placed: PlacedClaim, rule: Rule) -> Finding:
-    claim, file = placed.claim, placed.unit.file
+def to_finding(placed: PlacedClaim, changed: FileChange | None, rule: Rule) -> Finding:
+    """`changed` is the claim's file, if that is part of the change. A remark on another sits on its unit's line."""
+    claim, file = placed.claim, changed or placed.unit.file
     lines, removed = placed.lines, placed.removed
-    if not lines:
+    if not changed:
         row = placed.unit.changed[0]
         removed = row.sign == "-"
         lines = range(row.old, row.old + 1) if removed else range(row.new, row.new + 1)
-    line = _beside_removal(file, lines.start) if removed else lines.start
+    line = file.beside(lines.start) if removed else lines.start
     finding = Finding(
         path=file.path,
         line=line,
@@ -139,26 +141,19 @@ def to_finding(placed: PlacedClaim, rule: Rule) -> Finding:
         detail=" ".join((claim.when or "").split()),
         quote="\n".join((file.old_lines if removed else file.new_lines)[lines.start - 1 : lines.stop - 1]),
         removed=removed,
-        in_change=bool(placed.lines) and (removed or _touched(placed.unit, lines)),
+        in_change=bool(changed) and (removed or file.brings(lines[0], lines[-1]) or _stands_for_file(placed)),
     )
-    if not placed.lines:
+    if not changed:
         finding.detail = f"{finding.detail}\n{claim.file}: {claim.quote}".strip()
     elif not removed:
         finding.suggestion = _suggestion(file, finding, claim)
     return finding
 
 
-def _beside_removal(file: FileChange, old_line: int) -> int:
-    edit = next(edit for edit in file.edits if edit.old_start < old_line <= edit.old_end)
-    return max(1, min(edit.new_start + 1, len(file.new_lines)))
-
-
-def _touched(unit: Unit, lines: range) -> bool:
-    """A changed line, or one that borders on lines which were deleted and not replaced."""
-    if unit.file.adds(lines.start, lines[-1]) or any(row.sign == "+" and row.new in lines for row in unit.changed):
-        return True
-    gaps = (edit.new_start for edit in unit.file.edits if edit.new_start == edit.new_end)
-    return any(gap in lines or gap + 1 in lines for gap in gaps)
+def _stands_for_file(placed: PlacedClaim) -> bool:
+    """A script's first line is shown as added when only its mode or its line endings have changed."""
+    own = placed.unit.changed if placed.path == placed.unit.file.path else []
+    return any(row.sign == "+" and row.new in placed.lines for row in own)
 
 
 def _suggestion(file: FileChange, finding: Finding, claim: Claim) -> str:

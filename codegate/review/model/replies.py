@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, get_args
+from contextlib import suppress
+from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from codegate.core.finding import SEVERITIES
@@ -11,7 +13,7 @@ from codegate.providers.base import JsonSchema
 from codegate.providers.schemas import object_schema
 from codegate.rules.rule import INSTRUCTION_RULE
 
-_Verdict = Literal["confirmed", "refuted", "unsure"]
+_VERDICTS = ("confirmed", "refuted", "unsure")
 
 # The longest sentence and the longest code in a reply. A weak model fills whatever room it is given.
 _FULL_LENGTHS, _LEAN_LENGTHS = (500, 1500), (120, 300)
@@ -45,6 +47,14 @@ class Claims(Struct, forbid_unknown_fields=True):
     """Any other field, such as "error", may be the model's way to say that it did not review the code."""
 
     findings: list[Claim]
+    rulings: Any = None  # On open blocks that went with the request. A faulty one must not spoil the review.
+
+    def usable_rulings(self) -> list["Ruling"]:
+        usable = []
+        for item in self.rulings if isinstance(self.rulings, list) else []:
+            with suppress(msgspec.ValidationError):
+                usable.append(msgspec.convert(item, Ruling, strict=False))
+        return usable
 
 
 class Ruling(Struct, kw_only=True):
@@ -55,7 +65,7 @@ class Ruling(Struct, kw_only=True):
     severity: str | None = None
 
     def __post_init__(self) -> None:
-        self.verdict = _one_of(get_args(_Verdict), self.verdict)
+        self.verdict = _one_of((*_VERDICTS, "dismissed"), self.verdict)
         # A refuted claim has no severity, and models write "none" or "n/a". Without one, the claim's own stands.
         severity = (self.severity or "").strip().lower()
         self.severity = severity if severity in SEVERITIES else None
@@ -102,15 +112,15 @@ def claims_schema(
     return object_schema(findings={"type": "array", "items": claim, "maxItems": most})
 
 
-def rulings_schema(count: int, *, fast: bool) -> JsonSchema:
+def rulings_schema(count: int, *, fast: bool, again: bool = False, dismissals: bool = False) -> JsonSchema:
     """The reason comes before the verdict, since a model writes in the schema's order."""
     sentence, code = _FULL_LENGTHS if fast else _LEAN_LENGTHS
     ruling = object_schema(
         claim={"type": "integer"},
         reason=_text(2 * sentence),
         quote=_text(code),
-        verdict=_choice(get_args(_Verdict)),
-        severity=_choice(SEVERITIES),
+        verdict=_choice([*_VERDICTS, "dismissed"] if dismissals else _VERDICTS),
+        **({} if again else {"severity": _choice(SEVERITIES)}),
     )
     return object_schema(rulings={"type": "array", "items": ruling, "maxItems": count})
 

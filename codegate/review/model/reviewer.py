@@ -9,23 +9,26 @@ from msgspec.structs import replace
 from codegate.checks.masking import MaskedSnapshot
 from codegate.checks.secrets import SecretScanner
 from codegate.core.change import Change, FileChange
-from codegate.core.deadline import Deadline
+from codegate.core.finding import Finding
 from codegate.core.memo import Memo
 from codegate.core.text import digest
 from codegate.core.tokens import count_tokens
-from codegate.providers.base import ModelInfo, Provider
-from codegate.review.gate.verdict import grave_enough
-from codegate.review.model.answers import Answer, AnswerCache
+from codegate.core.wait import Priority
+from codegate.providers.base import ModelInfo
+from codegate.review.gate.evidence import EvidenceReader
+from codegate.review.model.answers import Answer, Answers
 from codegate.review.model.breaches import rule_or_breach
 from codegate.review.model.client import ModelClient
+from codegate.review.model.connection import Connection
 from codegate.review.model.replies import Claim
+from codegate.review.model.runner import Runner
 from codegate.review.model.trial import RightToBlock
 from codegate.review.plan.budget import Budget, Speed
 from codegate.review.plan.excerpts import Excerpt, Excerpts
 from codegate.review.plan.packing import Plan, plan
 from codegate.review.plan.prompt import judged_rules, review_prompt
 from codegate.review.plan.units import Unit
-from codegate.review.policy import Policy
+from codegate.review.policy import Policy, grave_enough
 from codegate.review.team.guidance import Guidance
 from codegate.rules.rule import Rule
 
@@ -40,19 +43,22 @@ _FULL_RESERVE, _LEAN_RESERVE = 12_000, 2000
 class Reviewer:
     def __init__(
         self,
-        provider: Provider,
+        connection: Connection,
         info: ModelInfo,
         change: Change,
         files: Sequence[FileChange],
         policy: Policy,
         scanner: SecretScanner,
+        evidence: EvidenceReader,
         cache_memo: Memo,
-        memory: Memo,
-        deadline: Deadline,
+        priority: Priority,
     ) -> None:
         """`files` are the masked files that the model is to review."""
-        self.files, self.policy, self.whole_files, self.memo = files, policy, change.whole_files, cache_memo
+        self.files = {file.path: file for file in files}
+        self.policy, self.whole_files, self.memo, self.evidence = policy, change.whole_files, cache_memo, evidence
         self.snapshot = MaskedSnapshot(change.snapshot, scanner, policy.selection.visible)
+        self.content = _content(change, policy)
+        self._last_look, memory, deadline = change.last_look, connection.memory, connection.deadline
 
         @cache
         def make_toolbox() -> "Toolbox":
@@ -60,14 +66,19 @@ class Reviewer:
 
             return Toolbox(self.snapshot, list(files), deadline)
 
-        self.client = ModelClient(provider, info, policy.config, deadline, make_toolbox, scanner.scrub)
+        self.runner = Runner(info, priority, deadline, cache_memo.name)
+        spending = connection.spending if info.remote_host else None
+        self.client = ModelClient(
+            connection.provider, info, policy.config, deadline, make_toolbox, scanner.scrub, self.runner, spending
+        )
+        self.client.stopped_by = connection.error
         self.right_to_block = RightToBlock(self.client, memory)
         self.speed = Speed(info, policy.config, memory)
         intent = scanner.mask("message.txt", change.intent) if change.intent else ""
         self.excerpts = Excerpts(files, self.snapshot, intent, change.whole_files, deadline)
         self.guidance = Guidance(policy, files, scanner)
         self._prompts: dict[tuple[object, ...], str] = {}
-        self.cache = AnswerCache(cache_memo, cache(self._question), self.excerpts.lines, self._usable)
+        self.answers = Answers(cache_memo, cache(self._question), self.excerpts, self._usable, self.content)
 
         budget = self.speed.budget(deadline.remaining(), change.whole_files)
         system = self.system_prompt((file.path for file in files), budget)
@@ -77,8 +88,9 @@ class Reviewer:
         self.plan = Plan()
 
     def make_plan(self) -> Plan:
-        deadline = self.client.deadline
-        self.plan = plan(self.files, self.policy, self.budget, self._room, self.excerpts, self.cache, deadline)
+        # Reading everything again would take a slow model too long, so it is asked only where evidence has changed.
+        files, together, deadline = self.files.values(), self._last_look and self.budget.fast, self.client.deadline
+        self.plan = plan(files, self.policy, self.budget, self._room, self.excerpts, self.answers, deadline, together)
         return self.plan
 
     @property
@@ -88,6 +100,31 @@ class Reviewer:
     def excerpt(self, units: Sequence[Unit], budget: Budget) -> Excerpt:
         chosen = set(units)
         return self.excerpts.build(units, budget, (unit for unit in self.plan.units if unit not in chosen))
+
+    def excerpt_around(self, findings: Sequence[Finding], owners: Sequence[Unit] = ()) -> Excerpt:
+        """For a ruling with no review beside it: the findings' units, and as many of the others as fit."""
+        units = list(dict.fromkeys([*owners, *(unit for finding in findings for unit in self._units_at(finding))]))
+        paths, fresh = {finding.path for finding in findings}, {unit for part in self.plan.parts for unit in part}
+        linked = {link.unit for unit in units for link in self.excerpts.links.get(unit, [])}
+        others = [unit for unit in self.plan.units if unit not in units and (unit in fresh or not self.whole_files)]
+        room = self.budget.code_tokens * 4 // 5 - self.excerpts.tokens(units, self.budget)
+        for unit in sorted(
+            others, key=lambda unit: (unit not in linked, unit.file.path not in paths, unit not in fresh)
+        ):
+            room -= self.excerpts.tokens([unit], self.budget)
+            if room < 0 or (self.whole_files and unit.file.path not in paths):
+                break
+            units.append(unit)
+        return self.excerpt(units, self.budget)
+
+    def linked_lines(self, finding: Finding) -> list[tuple[str, int]]:
+        """The changed lines elsewhere that share a rare word with the finding's unit."""
+        links = (link for unit in self._units_at(finding) for link in self.excerpts.links.get(unit, []))
+        return [(link.unit.file.path, link.line) for link in links]
+
+    def _units_at(self, finding: Finding) -> list[Unit]:
+        own = (unit for unit in self.plan.units if unit.file.path == finding.path)
+        return [unit for unit in own if unit.rows[0].new <= finding.end_line and finding.line <= unit.rows[-1].new]
 
     def system_prompt(self, paths: Iterable[str], budget: Budget) -> str:
         unique = set(paths)
@@ -117,3 +154,13 @@ class Reviewer:
         if answer.excused and self.right_to_block.role != "advisory":
             return False
         return self.guidance.still_dismissed(answer.lessons) and self.client.still_true(answer.tool_uses)
+
+
+def _content(change: Change, policy: Policy) -> str:
+    """The same for two changes that show a model the same project. Empty if that cannot be told cheaply."""
+    if change.whole_files or not change.past.start:
+        return ""
+    texts = (part for file in change.files for part in (file.path, file.old_path or "", file.new_text))
+    configs = (policy.config, *(folder.config(policy.config) for folder in policy.folders))
+    selection = repr([(one.include, one.exclude, one.file_types, one.presets) for one in configs])
+    return digest(change.past.start, selection, *sorted(change.kept_local), *texts)[:12]

@@ -41,15 +41,22 @@ def rulings_request(
     fast: bool,
     tools: bool = False,
     whole_files: bool = False,
+    again: bool = False,
 ) -> Request:
     """It starts as the review's request did, so that the server's cache serves that part."""
+    task = render_prompt(
+        "recheck" if again else "confirm", config, tools=tools, whole_files=whole_files, with_review=False
+    )
+    text = f"{code}{listed(statements)}\n\n{task}"
+    count = len(statements)
+    return question(system, text, rulings_schema(count, fast=fast), ruling_tokens(count, fast=fast))
+
+
+def listed(statements: Sequence[Statement]) -> str:
     lines = ["", "", "## Claims"]
     for number, (path, line, quote, text) in enumerate(statements, 1):
         lines.append(one_line(f"Claim {number}, on {path}:{line}, `{clip(quote.strip(), _LONGEST_QUOTE)}`: {text}"))
-    task = render_prompt("confirm", config, tools=tools, whole_files=whole_files)
-    text = code + as_data("\n".join(lines)) + "\n\n" + task
-    count = len(statements)
-    return question(system, text, rulings_schema(count, fast=fast), ruling_tokens(count, fast=fast))
+    return as_data("\n".join(lines))
 
 
 def ask_for_rulings(
@@ -60,9 +67,12 @@ def ask_for_rulings(
         response = client.ask(request, Rulings, tools=tools)
     except ReplyCutOff:
         response = client.ask(replace(request, max_tokens=request.max_tokens + 1000), Rulings, tools=tools)
-    rulings = response.value.rulings
+    return by_claim(response.value.rulings, count), response.tool_uses
+
+
+def by_claim(rulings: Sequence[Ruling], count: int) -> dict[int, Ruling]:
     numbers = [ruling.claim or 0 for ruling in rulings]
     if len(set(numbers)) == len(numbers) and all(1 <= number <= count for number in numbers):
-        return {number - 1: ruling for number, ruling in zip(numbers, rulings, strict=True)}, response.tool_uses
+        return {number - 1: ruling for number, ruling in zip(numbers, rulings, strict=True)}
     # Without numbers to go by, only a full list says which ruling is whose.
-    return dict(enumerate(rulings)) if len(rulings) == count else {}, response.tool_uses
+    return dict(enumerate(rulings)) if len(rulings) == count else {}

@@ -13,7 +13,7 @@ from codegate.core.change import Line
 from codegate.core.errors import MalformedReply, NoReply, ReplyCutOff
 from codegate.core.memo import Memo
 from codegate.core.text import digest
-from codegate.providers.base import Request
+from codegate.providers.base import ModelInfo, Request
 from codegate.review.model.client import ModelClient
 from codegate.review.model.rulings import Statement, ask_for_rulings, rulings_request
 from codegate.review.plan.listing import numbered
@@ -22,6 +22,8 @@ from codegate.review.plan.prompt import review_prompt
 MISSES_ALLOWED = 2
 CLAIMS_A_REQUEST = 4  # Few enough for a slow model to finish a request within the hook's deadline.
 _EDITION = "trial 2"  # Change it with the claims or the question, so that every model is tried again.
+
+Role = Literal["blocking", "advisory", "untried"]
 
 
 class Trial(NamedTuple):
@@ -41,6 +43,23 @@ def trial_claims() -> list[TrialClaim]:
     return msgspec.yaml.decode(Path(__file__).with_name("trial.yaml").read_bytes(), type=list[TrialClaim])
 
 
+def role_of(info: ModelInfo, config: Config, memory: Memo) -> Role:
+    return _role(config, _recall(info, memory))
+
+
+def _role(config: Config, trial: Trial | None) -> Role:
+    if config.gate.model_blocks != "earned":
+        return "blocking" if config.gate.model_blocks == "always" else "advisory"
+    if trial is None:
+        return "untried"
+    return "blocking" if trial.passed else "advisory"
+
+
+def _recall(info: ModelInfo, memory: Memo) -> Trial | None:
+    stored = memory.get(digest(_EDITION, info.identity))
+    return msgspec.json.decode(stored, type=Trial) if stored else None
+
+
 class RightToBlock:
     """Whether a model's findings may block. Safe to share between threads."""
 
@@ -49,17 +68,11 @@ class RightToBlock:
         self._key = digest(_EDITION, client.info.identity)
         self._lock = threading.Lock()
         self.on_trial = False
-        stored = memory.get(self._key)
-        self._trial = msgspec.json.decode(stored, type=Trial) if stored else None
+        self._trial = _recall(client.info, memory)
 
     @property
-    def role(self) -> Literal["blocking", "advisory", "untried"]:
-        setting = self._client.config.gate.model_blocks
-        if setting != "earned":
-            return "blocking" if setting == "always" else "advisory"
-        if self._trial is None:
-            return "untried"
-        return "blocking" if self._trial.passed else "advisory"
+    def role(self) -> Role:
+        return _role(self._client.config, self._trial)
 
     def granted(self) -> bool:
         """Holds the trial if that is what it takes to know."""
@@ -67,6 +80,7 @@ class RightToBlock:
 
     def trial(self) -> Trial:
         with self._lock:
+            self._trial = self._trial or _recall(self._client.info, self._memory)
             if self._trial is None:
                 self.on_trial = True
                 try:

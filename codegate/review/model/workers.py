@@ -4,6 +4,7 @@ import queue
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
+from contextvars import copy_context
 from typing import TypeVar
 
 from codegate.core.deadline import Deadline
@@ -22,7 +23,7 @@ def run_jobs(jobs: Sequence[Iterator[T]], slots: int, deadline: Deadline) -> Ite
     results: queue.SimpleQueue[T | BaseException | None] = queue.SimpleQueue()
     running = min(slots, len(jobs))
     for _ in range(running):
-        threading.Thread(target=_work, args=(waiting, results), daemon=True).start()
+        threading.Thread(target=copy_context().run, args=(_work, waiting, results), daemon=True).start()
     wind_up = None
     try:
         while running and (wind_up is None or wind_up.remaining()):

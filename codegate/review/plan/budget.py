@@ -74,6 +74,7 @@ class Speed:
 
     def answered(self, code_tokens: int, prompt_tokens: int, tokens_written: int, seconds: float) -> None:
         """One request gives only bounds: the server read at least the code, and at most the whole prompt."""
+        note_answer_time(self._memory, self._info, seconds)
         if seconds < _INSTANT_SECONDS:
             return
         speed = max(self._estimate(), code_tokens / seconds)
@@ -101,3 +102,12 @@ class Speed:
         if speed != self._measured and speed != math.inf:
             self._measured = max(_SLOWEST, speed)
             self._memory.put(self._key, str(self._measured).encode())
+
+
+def note_answer_time(memory: Memo, info: ModelInfo, seconds: float) -> None:
+    memory.put(digest("answer time 1", info.identity), b"%.2f" % seconds)
+
+
+def last_answer_time(memory: Memo, info: ModelInfo) -> float:
+    """Zero for a model that has not been timed."""
+    return float(memory.get(digest("answer time 1", info.identity)) or 0)

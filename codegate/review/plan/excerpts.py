@@ -2,6 +2,7 @@
 
 import itertools
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
@@ -11,15 +12,18 @@ from msgspec import Struct
 from codegate.context.related import Piece, RelatedCode
 from codegate.core.change import Edit, FileChange, Snapshot
 from codegate.core.deadline import Deadline
+from codegate.core.finding import Finding
 from codegate.core.paths import is_test
-from codegate.core.text import clip, one_line
+from codegate.core.text import clip, digest, one_line
 from codegate.core.tokens import count_tokens
 from codegate.review.plan.budget import Budget
+from codegate.review.plan.links import Link, find_links
 from codegate.review.plan.listing import Listing, as_data
 from codegate.review.plan.units import NEARBY_LINES, Unit
 from codegate.rules.stack import describe_stack
 from codegate.syntax.prose import is_prose
 from codegate.syntax.symbols import CALLABLE, enclosing
+from codegate.syntax.tokens import meaning
 
 T = TypeVar("T")
 
@@ -53,7 +57,9 @@ class Excerpt(Struct):
     text: str
     listing: Listing
     numbered: bool
-    basis: dict[Unit, list[Passage]]  # What was shown for each unit's sake. An answer holds while that stays the same.
+    basis: dict[Unit, list[Passage]]  # What was shown for each unit's sake.
+    fast: bool
+    pieces: Counter[Unit]  # How many were looked for. An answer holds while those stay the same.
 
 
 class Excerpts:
@@ -67,7 +73,32 @@ class Excerpts:
         self._snapshot, self._intent, self._whole_files, self._deadline = snapshot, intent, whole_files, deadline
         self._related = RelatedCode(snapshot)
         self._pieces: dict[tuple[Unit, bool], tuple[list[Piece], Iterator[Piece]]] = {}
+        self._meanings: dict[tuple[str, range], str] = {}
         self._lock = threading.Lock()
+        self.links: dict[Unit, list[Link]] = {}
+
+    def link(self, units: Sequence[Unit]) -> None:
+        self.links = {} if self._whole_files else find_links(units)
+
+    def text(self, path: str) -> str:
+        return self._files[path].new_text if path in self._files else self._snapshot.read(path) or ""
+
+    def evidence(self, unit: Unit, fast: bool, pieces: int) -> str:
+        """A hash of the tokens that go with a unit: its functions, and its first `pieces` of related code."""
+        allowance, path = _FULL if fast else _LEAN, unit.file.path
+        passages = []
+        for edit in unit.edits:
+            functions = _functions_around(unit, edit, allowance.function_lines)
+            if not functions and fast:  # Of a long one, the part that is shown.
+                near, holders = _nearby(unit.file, edit, allowance.nearby_lines), self.function_at(path, edit.new_end)
+                functions = [range(max(near.start, one.lines.start), min(near.stop, one.lines.stop)) for one in holders]
+            passages += [(path, lines) for lines in functions]
+        related = itertools.islice(self._pieces_of(unit, essential=not fast), pieces)
+        passages += [(piece.path, _part_to_show(piece, allowance)) for piece in related]
+        for passage in passages:
+            if passage not in self._meanings:
+                self._meanings[passage] = meaning(passage[0], self.text(passage[0]), passage[1])
+        return digest(*sorted({self._meanings[passage] for passage in passages}))[:16]
 
     def lines(self, path: str) -> list[str]:
         return self._files[path].new_lines if path in self._files else self._related.lines(path)
@@ -89,34 +120,47 @@ class Excerpts:
             if _with_headers(listing) <= budget.code_tokens:
                 break
         notes = []
+        pieces: Counter[Unit] = Counter()
         if allowance:
+            self._add_links(listing, basis, budget.code_tokens)
             room = budget.code_tokens - _with_headers(listing)
             for note in (self._intent_note(allowance), self._outline(others, allowance)):
                 if note and count_tokens(note) < room:
                     notes.append(note)
                     room -= count_tokens(note)
             wanted = max(allowance.least_related_tokens, int(listing.tokens * allowance.related_share))
-            self._add_related(listing, basis, allowance, min(wanted, room * 3 // 4))
+            pieces = self._add_related(listing, basis, allowance, min(wanted, room * 3 // 4))
         reviewed = {unit.file.path for unit in units}
         numbered = budget.fast or listing.has_twins()  # Numbers are a seventh of a lean request.
-        return Excerpt(as_data("\n".join([*notes, self._text(listing, reviewed, numbered)])), listing, numbered, basis)
+        text = as_data("\n".join([*notes, self._text(listing, reviewed, numbered)]))
+        return Excerpt(text, listing, numbered, basis, allowance is _FULL, pieces)
 
-    def named(self, claims: Iterable[tuple[str, str, int]], shown: Excerpt, tokens: int) -> tuple[str, Listing]:
-        """The code that claims name and `shown` lacks. Each claim is its wording, its path and its line."""
-        listing = Listing(self.lines)
-        for piece in _in_turns([self.named_by(*claim) for claim in claims]):
+    def for_claims(
+        self, claims: Sequence[Finding], shown: Excerpt, tokens: int, *, functions: bool
+    ) -> tuple[str, Listing]:
+        """The code that claims name and `shown` lacks; with `functions`, also the code that they are in."""
+        listing, allowance = Listing(self.lines), _FULL if shown.fast else _LEAN
+        for claim in claims:
+            around = range(claim.line - _FULL.nearby_lines, claim.end_line + _FULL.nearby_lines + 1)
+            whole = [one.lines for one in self.function_at(claim.path, claim.line)]
+            own = next((lines for lines in whole if len(lines) <= allowance.function_lines), around)
+            if not shown.listing.shows(claim.path, own if functions else [claim.line]):
+                listing.add(claim.path, own)
+        tokens += listing.tokens
+        named = (self._named_by(f"{claim.title} {claim.detail}", claim.path, claim.line) for claim in claims)
+        for piece in _in_turns(list(named)):
             numbers = piece.lines if len(piece.lines) <= _FULL.function_lines else piece.brief
             if not shown.listing.shows(piece.path, numbers):
                 _add_if_it_fits(listing, piece, numbers, tokens)
         return as_data(self._text(listing, set(), shown.numbered)), listing
 
-    def named_by(self, wording: str, path: str, line: int) -> list[Piece]:
+    def _named_by(self, wording: str, path: str, line: int) -> list[Piece]:
         with self._lock:
             return list(itertools.islice(self._related.named(wording, path, line), _FULL.pieces // 4))
 
     def function_at(self, path: str, line: int) -> list[Passage]:
         """The innermost function that holds a line, if there is one."""
-        text = self._files[path].new_text if path in self._files else self._snapshot.read(path)
+        text = self.text(path)
         functions = [scope for scope in enclosing(path, text, line) if scope.kind in CALLABLE] if text else []
         return [Passage(path, range(scope.first_line, scope.end_line + 1)) for scope in functions[-1:]]
 
@@ -145,28 +189,36 @@ class Excerpts:
                     listing.add(path, _nearby(unit.file, edit, NEARBY_LINES))
         return listing, basis
 
+    def _add_links(self, listing: Listing, basis: dict[Unit, list[Passage]], limit: int) -> None:
+        for unit in basis:
+            for other, line in self.links.get(unit, []):
+                passage = Passage(other.file.path, range(line - NEARBY_LINES, line + NEARBY_LINES + 1))
+                if other not in basis and _with_headers(listing) + listing.cost(passage.path, passage.lines) <= limit:
+                    listing.add(passage.path, passage.lines, "also in this change")
+                    basis[unit].append(passage)
+
     def _add_related(
         self, listing: Listing, basis: dict[Unit, list[Passage]], allowance: Allowance, tokens: int
-    ) -> None:
-        """The units take turns, so that each gets its most useful pieces."""
+    ) -> Counter[Unit]:
+        """The units take turns, so that each gets its most useful pieces. Returns how many each was offered."""
         limit = listing.tokens + tokens
-        offers = []
-        for unit in basis:
-            most = _PIECES_FOR_A_TEST if is_test(unit.file.path) else allowance.pieces
-            pieces = self._pieces_of(unit, essential=allowance is _LEAN)
-            offers.append(zip(itertools.repeat(unit), itertools.islice(pieces, min(most, allowance.pieces))))
-        for unit, piece in _in_turns(offers):
-            whole = piece.lines
-            if piece.role == "caller" and len(whole) > _LINES_OF_A_CALLER and allowance is _FULL:
-                whole = _around_call(piece)
-            elif len(whole) > allowance.piece_lines:
-                whole = piece.brief
-            for numbers in (whole, piece.brief):
+        offered: Counter[Unit] = Counter()
+
+        def offers(unit: Unit) -> Iterator[tuple[Unit, Piece]]:
+            most = min(_PIECES_FOR_A_TEST, allowance.pieces) if is_test(unit.file.path) else allowance.pieces
+            for piece in itertools.islice(self._pieces_of(unit, essential=allowance is _LEAN), most):
+                offered[unit] += 1
+                yield unit, piece
+            offered[unit] = most  # There was room for any more that may come to exist.
+
+        for unit, piece in _in_turns([offers(unit) for unit in basis]):
+            for numbers in (_part_to_show(piece, allowance), piece.brief):
                 if _add_if_it_fits(listing, piece, numbers, limit):
                     basis[unit].append(Passage(piece.path, numbers))
                     break
             if listing.tokens > limit - 20 or not self._deadline.remaining():
-                return
+                break
+        return offered
 
     def _pieces_of(self, unit: Unit, *, essential: bool) -> Iterator[Piece]:
         """Looked up only as far as they are read, and only once."""
@@ -264,6 +316,12 @@ def _nearby(file: FileChange, edit: Edit, count: int) -> range:
 
 def _says_something(line: str) -> bool:
     return any(character.isalnum() for character in line)
+
+
+def _part_to_show(piece: Piece, allowance: Allowance) -> range:
+    if piece.role == "caller" and len(piece.lines) > _LINES_OF_A_CALLER and allowance is _FULL:
+        return _around_call(piece)
+    return piece.brief if len(piece.lines) > allowance.piece_lines else piece.lines
 
 
 def _around_call(piece: Piece) -> range:

@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 class Memory(Protocol):
     def has_answer(self, unit: Unit) -> bool: ...
 
+    def set_company(self, units: Sequence[Unit], *, together: bool) -> None: ...
+
     def was_split(self, unit: Unit) -> bool:
         """Whether the unit proved too much for the model, so that its halves have the answers."""
 
@@ -52,10 +54,14 @@ def plan(
     excerpts: Excerpts,
     memory: Memory,
     deadline: Deadline,
+    together: bool,
 ) -> Plan:
-    """`room` is the most code that the model's context takes, however long it then needs."""
+    """`room` is the most code that the model's context takes, however long it then needs.
+
+    With `together`, answers count only if they were given with all of this change in view.
+    """
     planned, quota = Plan(), _Quota(policy.config.limits, room)
-    to_ask: list[Unit] = []
+    to_ask: set[Unit] = set()
     grace = None
     for file in riskiest_first(files):
         if grace is None and (quota.spent or not deadline.remaining()):
@@ -70,16 +76,24 @@ def plan(
         if not units:
             planned.settled[file.path] = skipped(file, _why_nothing_to_send(file))
         planned.units += units
-        for unit in units:
-            if memory.has_answer(unit):
-                planned.known.append(unit)
-            elif refusal := quota.take(unit):
-                planned.settled[file.path] = unreviewed(file, refusal)
-            else:
-                to_ask.append(unit)
-    planned.parts = pack(to_ask, budget, excerpts, deadline)
+        to_ask |= _within_quota([unit for unit in units if not memory.has_answer(unit)], quota, planned)
+    answered = [unit for unit in planned.units if memory.has_answer(unit)]
+    memory.set_company(planned.units, together=together)
+    planned.known = [unit for unit in answered if memory.has_answer(unit)]
+    to_ask |= _within_quota([unit for unit in answered if not memory.has_answer(unit)], quota, planned)
+    planned.parts = pack([unit for unit in planned.units if unit in to_ask], budget, excerpts, deadline)
     log.info("plan: %d units cached, %d to ask about in %d parts", len(planned.known), len(to_ask), len(planned.parts))
     return planned
+
+
+def _within_quota(units: list[Unit], quota: "_Quota", planned: Plan) -> set[Unit]:
+    allowed = set()
+    for unit in units:
+        if refusal := quota.take(unit):
+            planned.settled[unit.file.path] = unreviewed(unit.file, refusal)
+        else:
+            allowed.add(unit)
+    return allowed
 
 
 class _Quota:

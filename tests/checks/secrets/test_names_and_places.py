@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codegate.checks.secrets import PLACEHOLDER
+from codegate.core.text import PLACEHOLDER
 from tests.support.fake_secrets import random_text, stripe_key
 from tests.support.secret_formats import private_key
 

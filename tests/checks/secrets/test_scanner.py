@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codegate.checks.secrets import PLACEHOLDER, SecretScanner, is_secret_file
+from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.checks.secrets.masks import Masks
 from codegate.core.change import Edit, FileChange
 from codegate.core.memo import Transient
+from codegate.core.text import PLACEHOLDER
 from tests.support.fake_secrets import random_text, stripe_key
 from tests.support.secret_formats import credentials, private_key
 

@@ -31,7 +31,7 @@ def units_of(old, new):
 def found(quote, units, line=None):
     places = Locator({"a.txt": [row for unit in units for row in unit.rows]}).places(quote, "a.txt", line)
     claimed = Claim(quote=quote, severity="high")
-    return [to_finding(on_unit(claimed, place, units, units[0]), RULE) for place in places]
+    return [to_finding(on_unit(claimed, place, units, units[0]), units[0].file, RULE) for place in places]
 
 
 @pytest.mark.parametrize("neighbour", ["  - name: web", "  | 'closed'", "  + tax"])

@@ -1,0 +1,62 @@
+"""What is remembered of a finding, so that it can be found again in other code."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from codegate.core.finding import Finding, Severity
+from codegate.core.review import ToolUse
+from codegate.core.text import digest, printable
+
+MOST_CODES, MOST_JUDGEMENTS = 8, 12  # Kept for one finding.
+
+
+class Code(Struct, frozen=True, array_like=True):
+    """A run of tokens. It holds none of their text."""
+
+    path: str
+    symbol: str  # The definition that it is in, if any.
+    first: int  # A checksum of the first token, to search by.
+    length: int
+    digest: str
+    twin: int = 0  # Which of the equal runs in that definition it is,
+    twins: int = 0  # and how many there are; 0 if that is not known.
+    follows: str = ""  # A hash of the tokens before it, which tells twins apart.
+    in_comment: bool = False
+
+
+class Judgement(Struct, kw_only=True, omit_defaults=True):
+    """A ruling, and the code that it holds for."""
+
+    verdict: Literal["confirmed", "refuted", "unsure", "dismissed"]
+    severity: Severity
+    reason: str = ""
+    cited: str = ""
+    version: str  # A hash of the finding's function.
+    evidence: str = ""  # A hash of that function, and of the code that the finding names.
+    paths: list[str] = []  # Where that code is.
+    witnesses: list[Code] = []  # Other code that the ruling rests on.
+    changes: list[str] = []  # A hash of each change that was put to the model with this result.
+    tool_uses: list[ToolUse] = []
+
+
+class OpenFinding(Struct, kw_only=True, omit_defaults=True):
+    """It is kept after a fix, since a stash, a revert or another branch may still have its code."""
+
+    finding: Finding  # As it was last seen.
+    codes: list[Code]  # Each form that its code has had, newest first.
+    version: str = ""  # A hash of its function, as it was last seen.
+    judgements: list[Judgement] = []  # Newest first.
+    branches: dict[str, bool] = {}  # Whether it is open, by `branch_key`, on each branch that has had it.
+    at_rest: bool = False  # No change under way has it, so only an edit to its file can concern it.
+    audited: bool = False  # No review of a change has had it.
+    told: bool = False  # Someone has been shown it, which is not so for what only the worker has seen.
+
+    @property
+    def confirmed(self) -> bool:
+        return self.finding.source == "model" and self.finding.verified
+
+
+def branch_key(name: str | None) -> str:
+    """A name may hold a secret. Its mask would not do, since that depends on what each review has seen."""
+    return digest(printable(name or "HEAD"))[:16]

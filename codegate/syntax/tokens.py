@@ -1,0 +1,192 @@
+"""Code as tokens, so that it can be known again after it has been moved, laid out anew or given a comment."""
+
+import re
+import zlib
+from bisect import bisect_left
+from functools import cached_property, lru_cache
+
+from codegate.core.open_finding import Code
+from codegate.core.text import PLACEHOLDER, digest, split_lines
+from codegate.syntax.languages import is_program, language_of
+from codegate.syntax.query import queries_for
+from codegate.syntax.symbols import enclosing, symbols
+from codegate.syntax.tree import find_kinds, parse_code
+
+_TOKEN = re.compile(r"""\w+|"(?:[^"\\]|\\.){0,500}+"|'(?:[^'\\]|\\.){0,500}+'|\S""")
+_WORD = re.compile(r"\S+")  # In a script or a data file, a space may be meaning.
+_OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
+_TOKENS_BEFORE = 6
+_LONGEST_CALL = 60  # Lines.
+_MOST_TWINS = 200
+
+
+class Tokens:
+    """Of some lines of a file."""
+
+    def __init__(self, path: str, text: str, lines: range, comments: bool = False) -> None:
+        source = _lines_of(path, text, comments)
+        pattern = _TOKEN if _ignores_spaces(path) else _WORD
+        self.words: list[str] = []
+        self.lines: list[int] = []
+        for number in range(max(1, lines.start), min(lines.stop, len(source) + 1)):
+            found = pattern.findall(source[number - 1])
+            self.words += [word.replace("'", '"') for word in found] if pattern is _TOKEN else found
+            self.lines += [number] * len(found)
+        for index in reversed(_idle_commas(self.words)):
+            del self.words[index], self.lines[index]
+
+    def on(self, lines: range) -> range:
+        """The indexes of the tokens on these lines."""
+        return range(bisect_left(self.lines, lines.start), bisect_left(self.lines, lines.stop))
+
+    def starts_of(self, code: Code) -> list[int]:
+        starts = (at for at in self._starts.get(code.first, []) if self.hash(at, at + code.length) == code.digest)
+        return [at for at, _ in zip(starts, range(_MOST_TWINS), strict=False)]
+
+    def lines_at(self, start: int, length: int) -> range:
+        return range(self.lines[start], self.lines[start + length - 1] + 1)
+
+    def hash(self, start: int, end: int) -> str:
+        return digest(" ".join(self.words[max(0, start) : end]))[:16]
+
+    @cached_property
+    def _starts(self) -> dict[int, list[int]]:
+        by_word: dict[str, list[int]] = {}
+        for index, word in enumerate(self.words):
+            by_word.setdefault(word, []).append(index)
+        return {_checksum(word): indexes for word, indexes in by_word.items()}
+
+
+tokens_in = lru_cache(maxsize=32)(Tokens)
+
+
+def code_at(path: str, text: str, lines: range, *, whole_calls: bool = False) -> Code:
+    """With `whole_calls`, it goes on past the last line until the brackets that it opens are closed."""
+    symbol, scope = definition_at(path, text, lines)
+    in_comment = not tokens_in(path, text, scope).on(lines)
+    tokens = tokens_in(path, text, scope, in_comment)
+    own = tokens.on(lines)
+    if not own:
+        return Code(path, symbol, 0, 0, "")
+    end = _end_of_calls(tokens, own) if whole_calls else own.stop
+    code = Code(path, symbol, _checksum(tokens.words[own.start]), end - own.start, tokens.hash(own.start, end))
+    twins = tokens.starts_of(code)
+    follows = tokens.hash(own.start - _TOKENS_BEFORE, own.start)[:6]
+    twin = bisect_left(twins, own.start)
+    return Code(path, symbol, code.first, code.length, code.digest, twin, len(twins), follows, in_comment)
+
+
+def code_of(path: str, symbol: str, quote: str) -> Code:
+    """For code that is not in the file: it was removed, or only its quote is known."""
+    code = code_at(path, quote, range(1, quote.count("\n") + 2))
+    return Code(path, symbol, code.first, code.length, code.digest, in_comment=code.in_comment)
+
+
+def locate(code: Code, path: str, text: str) -> range | None:
+    """The lines that the code is on, if it is certainly there: in the same definition, and not to be confused."""
+    found = []
+    for scope in definitions(path, text, code.symbol):
+        tokens = tokens_in(path, text, scope, code.in_comment)
+        found += [(tokens, start) for start in tokens.starts_of(code)]
+    by_context = [one for one in found if one[0].hash(one[1] - _TOKENS_BEFORE, one[1])[:6] == code.follows]
+    if len(by_context) == 1 and len(found) >= code.twins:
+        tokens, start = by_context[0]
+    elif found and len(found) == (code.twins or 1) and code.twin < len(found):
+        tokens, start = found[code.twin]
+    else:
+        return None
+    lines = tokens.lines_at(start, code.length)
+    return lines if code.symbol or not definition_at(path, text, lines)[0] else None
+
+
+def occurrences(code: Code, path: str, text: str, within: range | None = None) -> list[range]:
+    """The lines of every run of the same tokens."""
+    tokens = tokens_in(path, text, within or _all_of(text), code.in_comment)
+    return [tokens.lines_at(start, code.length) for start in tokens.starts_of(code)]
+
+
+def definitions(path: str, text: str, symbol: str) -> list[range]:
+    """The lines of those with a qualified name. No name stands for the whole file."""
+    if not symbol:
+        return [_all_of(text)]
+    return [one.lines for one in symbols(path, text) if one.qualified == symbol]
+
+
+def definition_at(path: str, text: str, lines: range) -> tuple[str, range]:
+    """The name and the lines of the innermost one that holds all these lines, or else those of the whole file."""
+    holding = [scope for scope in enclosing(path, text, lines.start) if lines.stop - 1 <= scope.end_line]
+    return (holding[-1].qualified, holding[-1].lines) if holding else ("", _all_of(text))
+
+
+def meaning(path: str, text: str, lines: range) -> str:
+    """A hash of some lines that only a change to their tokens alters, or to indentation where that counts."""
+    tokens, source = Tokens(path, text, lines), _lines_of(path, text, False)
+    is_python = language_of(path) == "python"
+    indents: dict[int, str] = {}
+    if is_python or not is_program(path):
+        depth = 0
+        for index, (word, line) in enumerate(zip(tokens.words, tokens.lines, strict=True)):
+            if (depth <= 0 or not is_python) and (index == 0 or tokens.lines[index - 1] != line):
+                indents[index] = source[line - 1].removesuffix(source[line - 1].lstrip())
+            depth += (word in _OPENING) - (word in _CLOSING)
+    levels = sorted(set(indents.values()), key=len)
+    shape = [(index, levels.index(indent) if is_python else indent) for index, indent in indents.items()]
+    return digest(" ".join(tokens.words), repr(shape))[:16]
+
+
+def _all_of(text: str) -> range:
+    return range(1, text.count("\n") + 2)
+
+
+def _end_of_calls(tokens: Tokens, own: range) -> int:
+    depth, last_line = 0, tokens.lines[own.start] + _LONGEST_CALL
+    for index in range(own.start, len(tokens.words)):
+        word = tokens.words[index]
+        depth = max(0, depth + (word in ("(", "[")) - (word in (")", "]")))
+        ends_line = tokens.lines[index + 1 : index + 2] != [tokens.lines[index]]
+        if index + 1 >= own.stop and ends_line and not depth:
+            return index + 1
+        if tokens.lines[index] > last_line:
+            break
+    return own.stop
+
+
+def _idle_commas(words: list[str]) -> list[int]:
+    """Those before a closing bracket, which formatters add and remove. The one that makes `(a,)` a tuple stays."""
+    idle: list[int] = []
+    needs_comma: list[bool] = []
+    for index, word in enumerate(words):
+        if word in _OPENING:
+            before = words[index - 1] if index else ""
+            is_call = before in _CLOSING or (before.isidentifier() and before not in ("return", "in", "yield"))
+            needs_comma.append(word == "(" and not is_call)
+        elif word in _CLOSING and needs_comma:
+            needs_comma.pop()
+        elif word == ",":
+            if words[index + 1 : index + 2] in ([")"], ["]"], ["}"]) and not any(needs_comma[-1:]):
+                idle.append(index)
+            needs_comma[-1:] = [False] * len(needs_comma[-1:])
+    return idle
+
+
+def _ignores_spaces(path: str) -> bool:
+    language = language_of(path)
+    return language != "bash" and (is_program(path) or language in ("json", "css", "html", "sql", "toml", "xml"))
+
+
+@lru_cache(maxsize=32)
+def _lines_of(path: str, text: str, comments: bool) -> list[str]:
+    queries = None if comments else queries_for(path)
+    root = parse_code(path, text) if queries else None
+    lines = split_lines(text)
+    for comment in reversed(find_kinds(root, queries.comments) if root and queries else []):
+        span = comment.range()
+        for index in range(span.start.line, min(span.end.line + 1, len(lines))):
+            before = lines[index][: span.start.column] if index == span.start.line else ""
+            lines[index] = f"{before} {lines[index][span.end.column :] if index == span.end.line else ''}"
+    # A mask's digits differ from user to user.
+    return [PLACEHOLDER.sub("REDACTED", line) for line in lines] if "REDACTED_" in text else lines
+
+
+def _checksum(word: str) -> int:
+    return zlib.crc32(word.encode("utf-8", "replace"))

@@ -1,0 +1,10 @@
+"""A short run of random histories. `python -m benchmarks.histories` is the long one."""
+
+import pytest
+
+from tests.support.histories import History
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_gate_keeps_its_promises(model, tmp_path, seed):
+    assert History(tmp_path / "repo", model, seed).live(steps=10)
