@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
 from benchmarks.exchange import isolated
+from codegate.checks.secrets.rule_cache import scanner_folder
 from tests.support.histories import History
 
 _IDENTITY = {f"GIT_{who}_{what}": "test@example.com" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")}
@@ -15,9 +16,9 @@ _BATCH = 50
 
 
 def live_through(seeds: range, steps: int) -> tuple[Counter[str], list[str]]:
-    counts, failures = Counter(), []
+    counts, failures, scanner = Counter(), [], scanner_folder()  # Its rules take seconds to compile.
     with isolated() as (server, scratch):
-        os.environ.update(_IDENTITY)
+        os.environ.update(_IDENTITY, KF_RULE_CACHE_DIR=str(scanner), XDG_CACHE_HOME=str(scratch))
         for seed in seeds:
             try:
                 counts += History(scratch / str(seed), server, seed).live(steps)

@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import pytest
-from codegate.background.turns import model_is_claimed
 
 from tests.support import tools
 from tests.support.background import HeldAnswers, at_rest, commit, install, states, until

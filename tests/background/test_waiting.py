@@ -10,7 +10,6 @@ import sys
 from contextlib import ExitStack
 
 import pytest
-from codegate.background.turns import model_is_claimed
 
 from codegate.store.places import user_store
 from tests.support.background import (

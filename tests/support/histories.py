@@ -11,7 +11,7 @@ import random
 import re
 import subprocess
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from unittest import mock
 
 import codegate
@@ -50,10 +50,12 @@ class History:
         self.root, self.chance, self.model = root, random.Random(seed), shop.Reader()
         self.told, self.counts = [f"seed {seed}"], Counter()
         self.blocks = {}  # The findings that have blocked, by bug and by the role of the line.
-        self.dismissed = []
+        self.lines_that_block = defaultdict(set)  # By bug: those findings' lines, and what they were edited into.
+        self.dismissed, self.bugs_by_id = [], defaultdict(set)
         self.excluded = None
         self.numbers = iter(range(4, 1000))
-        server.fast, server.review, server.verify = self.chance.random() < 0.6, self.model.review, self.model.verify
+        self.fast = server.fast = self.chance.random() < 0.6
+        server.review, server.verify = self.model.review, self.model.verify
         server.requests.clear()
         self.told.append("fast" if server.fast else "slow")
         root.mkdir(parents=True)
@@ -110,8 +112,14 @@ class History:
         self.maybe_save()
 
     def edit_bug(self):
-        division = self.chance.choice(shop.DIVISIONS)
-        self.rewrite("ratio", lambda block: f"{block.rpartition(chr(10))[0]}\n    {division}", buggy=True)
+        def edited(block):
+            before, _, line = block.rpartition("\n")
+            division = f"{self.chance.choice(shop.DIVISIONS)} + {next(self.numbers)}"
+            blocking = self.lines_that_block[int(re.search(r"\d+", before)[0])]
+            blocking.update([bare(division)] if bare(line) in blocking else [])
+            return f"{before}\n    {division}"
+
+        self.rewrite("ratio", edited, buggy=True)
         self.maybe_save()
 
     def mend(self):
@@ -208,7 +216,7 @@ class History:
         if self.blocks:
             (number, _), finding = self.chance.choice(sorted(self.blocks.items()))
             assert self.codegate("dismiss", finding["id"], "--reason", "meant")[0] == 0
-            self.dismissed.append(number)
+            self.dismissed += [number, *self.bugs_by_id[finding["id"]]]
 
     def configure(self, excluded="any"):
         self.excluded = (None if self.excluded else self.some_file()) if excluded else None
@@ -251,13 +259,18 @@ class History:
             for role in (role for role, row in lines.items() if bare(row[2]) == bare(finding["quote"])):
                 if number in bugs:
                     self.blocks[number, role] = finding
+                    self.lines_that_block[number].add(bare(finding["quote"]))
+                    self.bugs_by_id[finding["id"]].add(number)
                     self.model.confirmed.add(number)
         reviewed = {file["path"] for file in review["files"] if file["status"] == "reviewed"}
         for number, lines in shop.ends(shop.rows_of(files)).items():
             visible = {bare(row[2]) for row in lines.values() if row[0] != self.excluded}
             new = [role for role, row in lines.items() if row[0] in reviewed and self.is_new(number, role, row, base)]
             # Nothing but a string joins a store to its sleep, so one is the other's evidence only in the same change.
-            if new and not ({"store", "sleep"} & lines.keys() and len(new) < 2):
+            apart = {"store", "sleep"} & lines.keys() and len(new) < 2
+            # A slow model is shown the callers of a function whose signature changes, and not those of a new one.
+            apart = apart or (new == ["definition"] and not self.fast and number > 2)
+            if new and not apart:
                 seen = any(visible <= shown for one, shown in self.model.shown_together if one == number)
                 assert seen, f"number {number} is called reviewed, and no request showed {visible}"
 
@@ -268,7 +281,8 @@ class History:
     def is_carried(self, number, role, files, base):
         lines = shop.ends(shop.rows_of(files))[number]
         hidden = any(row[0] == self.excluded for row in lines.values())
-        return not hidden and role in lines and self.is_new(number, role, lines[role], base)
+        confirmed = role in lines and bare(lines[role][2]) in self.lines_that_block[number]
+        return confirmed and not hidden and self.is_new(number, role, lines[role], base)
 
     def fresh_verdict(self, head):
         options = codegate.Options(no_cache=True, record=False, report=False)

@@ -49,7 +49,7 @@ def ends(rows):
 def judge(lines):
     """The kind of bug and the lines at fault; or None and a line that clears them; or nothing, if it cannot be told."""
     if "division" in lines:
-        if "guard" in lines or bare(lines["division"][2]) not in map(bare, DIVISIONS):
+        if "guard" in lines or bare(lines["division"][2]) in map(bare, SAFE):
             return None, [lines.get("guard") or lines["division"]]
         return "ratio", [lines["division"]]
     if {"call", "definition"} <= lines.keys():

@@ -2,7 +2,6 @@ import json
 import subprocess
 import sys
 
-from codegate.background.turns import claiming_the_model, model_is_claimed
 
 from tests.support.model import CLEAN
 from tests.support.repo import Repo
@@ -97,7 +96,6 @@ def test_a_commit_in_another_repository_gets_the_model_first(project, model, wat
 
 
 def test_the_claim_lasts_until_the_last_commit_ends_or_dies():
-    code = "from codegate.background.turns import *\nwith claiming_the_model(): print(flush=True); input()"
     with claiming_the_model():
         assert model_is_claimed()
         process = subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE)

@@ -82,6 +82,8 @@ class Follower:
         if outside and not self._own_branch and self._is_untouched(record):
             return Followed(record, replace(record.finding, in_change=False), exact=True, block=block)
         place = self._exact_place(record) or self._moved_place(record)
+        if place and not block and not (self._is_home(record, place) or self._descends(record, None)):
+            return None
         if block:
             followed = self._follow_block(record, place or self._likeliest_place(record))
             return followed and replace(followed, block=True)
@@ -134,9 +136,10 @@ class Follower:
             followed.due = stands and self._evidence.change not in judgement.changes
             return followed
         descends = self._descends(record, place)
-        if not place.exact and not descends and (descends is False or place.likeness < _SIMILAR):
+        at_home = self._is_home(record, place)
+        if not descends and not (at_home and (place.exact or (descends is None and place.likeness >= _SIMILAR))):
             return Followed(record) if descends is False and self._is_open(record) else None
-        followed.inherited = bool(descends) or (descends is None and place.exact and self._is_home(record, place))
+        followed.inherited = bool(descends) or (descends is None and place.exact)
         followed.due = finding.in_change or followed.inherited
         return followed
 

@@ -74,8 +74,9 @@ class Decider:
             silenced = silencer.silence(finding, checked.files[finding.path])
             self._checks_by_path.setdefault(finding.path, []).append((finding, silenced))
         self.open_blocks = [one for one in followed if one.evidence]
+        rivals = [one.finding for one in self.open_blocks if one.finding]
         for one in self.open_blocks:
-            one.due = one.due and not (one.finding and one.file and silencer.silence(one.finding, one.file))
+            one.due = one.due and not (one.finding and one.file and silencer.silence(one.finding, one.file, rivals))
 
     def needs_ruling(self, finding: Finding, rivals: Sequence[Finding]) -> bool:
         """Whether confirming a model's finding could change the verdict."""
@@ -150,9 +151,10 @@ class Decider:
         if judgement:
             finding.verified, finding.ruling = judgement.verdict == "confirmed", judgement.reason
             finding.unsure = not finding.verified
-        elif one.due:
+        else:
             # An outage must not stop work, so a commit goes through. The push is the last chance.
             finding.verified = one.inherited and (self._change.has_commits or one.unanswered)
+        if one.due and not judgement:
             place = f"{finding.path}:{finding.line}"
             review.gaps.append(Phrase("the finding at {place} was not verified: {cause}", place=place, cause=cause))
         return ModelFinding(finding, judgement)

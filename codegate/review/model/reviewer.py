@@ -120,7 +120,7 @@ class Reviewer:
     def linked_lines(self, finding: Finding) -> list[tuple[str, int]]:
         """The changed lines elsewhere that share a rare word with the finding's unit."""
         links = (link for unit in self._units_at(finding) for link in self.excerpts.links.get(unit, []))
-        return [(link.unit.file.path, link.line) for link in links]
+        return [(link.unit.file.path, line) for link in links for line in link.lines]
 
     def _units_at(self, finding: Finding) -> list[Unit]:
         own = (unit for unit in self.plan.units if unit.file.path == finding.path)

@@ -191,7 +191,7 @@ class Excerpts:
 
     def _add_links(self, listing: Listing, basis: dict[Unit, list[Passage]], limit: int) -> None:
         for unit in basis:
-            for other, line in self.links.get(unit, []):
+            for other, line in ((other, line) for other, lines in self.links.get(unit, []) for line in lines):
                 passage = Passage(other.file.path, range(line - NEARBY_LINES, line + NEARBY_LINES + 1))
                 if other not in basis and _with_headers(listing) + listing.cost(passage.path, passage.lines) <= limit:
                     listing.add(passage.path, passage.lines, "also in this change")

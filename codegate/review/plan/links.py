@@ -13,13 +13,14 @@ _TELLING = re.compile(
     r"""["']([\w./:-]{4,60})["']|\b(?=\w{0,60}(?:[a-zA-Z0-9]_[a-zA-Z0-9]|[a-z][A-Z]))(\w+)|\.([a-z]{5,60})\b(?!\()"""
 )
 _MOST_SHARERS = 4  # A word in more units is the project's vocabulary.
-_MOST_LINKS = 3  # For one unit.
+_MOST_LINKS = 3  # For one unit,
+_MOST_LINES = 4  # and of each that it is linked to.
 _LONGEST_LINE = 300
 
 
 class Link(NamedTuple):
     unit: Unit
-    line: int  # Its added line that has the word.
+    lines: list[int]  # Its added lines that have a shared word.
 
 
 def find_links(units: Sequence[Unit]) -> dict[Unit, list[Link]]:
@@ -35,6 +36,9 @@ def find_links(units: Sequence[Unit]) -> dict[Unit, list[Link]]:
         for one, other in combinations(lines, 2):
             ones, others = links.setdefault(one, []), links.setdefault(other, [])
             if max(len(ones), len(others)) < _MOST_LINKS and all(link.unit is not other for link in ones):
-                ones.append(Link(other, lines[other]))
-                others.append(Link(one, lines[one]))
+                ones.append(Link(other, []))
+                others.append(Link(one, []))
+            for link in (*ones, *others):
+                if link.unit in (one, other) and lines[link.unit] not in link.lines and len(link.lines) < _MOST_LINES:
+                    link.lines.append(lines[link.unit])
     return links
