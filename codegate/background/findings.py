@@ -23,7 +23,7 @@ from codegate.session import Session
 from codegate.syntax.languages import language_of
 
 
-class Standing(NamedTuple):
+class StandingFinding(NamedTuple):
     finding: Finding  # Where it is now.
     record: OpenFinding
     branch: str | None
@@ -32,7 +32,7 @@ class Standing(NamedTuple):
 
 def standing_findings(
     session: Session, repository: Repository, records: Sequence[OpenFinding], listed: Collection[str]
-) -> list[Standing]:
+) -> list[StandingFinding]:
     """At HEAD, or else at the tip of a branch that has had them. A block counts even if its commit is not listed."""
     records = [one for one in records if not one.audited and (one.confirmed or any(one.branches.values()))]
     if not records:
@@ -48,7 +48,7 @@ def standing_findings(
                 if tip and (finding := reader.find(record, tip, branch)):
                     commits = commits_of_line(git, tip, finding) if listed else ()
                     commit = next((commit for commit in commits if commit in listed), "")
-                    found += [Standing(finding, record, branch, commit)] if commit or finding.blocking else []
+                    found += [StandingFinding(finding, record, branch, commit)] if commit or finding.blocking else []
                     break
     return found
 

@@ -11,7 +11,7 @@ from codegate.core.text import digest, printable
 MOST_CODES, MOST_JUDGEMENTS = 8, 12  # Kept for one finding.
 
 
-class Code(Struct, frozen=True, array_like=True):
+class TokenRun(Struct, frozen=True, array_like=True):
     """A run of tokens. It holds none of their text."""
 
     path: str
@@ -35,7 +35,7 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
     version: str  # A hash of the finding's function.
     evidence: str = ""  # A hash of that function, and of the code that the finding names.
     paths: list[str] = []  # Where that code is.
-    witnesses: list[Code] = []  # Other code that the ruling rests on.
+    witnesses: list[TokenRun] = []  # Other code that the ruling rests on.
     changes: list[str] = []  # A hash of each change that was put to the model with this result.
     tool_uses: list[ToolUse] = []
 
@@ -44,7 +44,7 @@ class OpenFinding(Struct, kw_only=True, omit_defaults=True):
     """It is kept after a fix, since a stash, a revert or another branch may still have its code."""
 
     finding: Finding  # As it was last seen.
-    codes: list[Code]  # Each form that its code has had, newest first.
+    codes: list[TokenRun]  # Each form that its code has had, newest first.
     version: str = ""  # A hash of its function, as it was last seen.
     judgements: list[Judgement] = []  # Newest first.
     branches: dict[str, bool] = {}  # Whether it is open, by `branch_key`, on each branch that has had it.

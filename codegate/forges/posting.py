@@ -62,6 +62,7 @@ class Posting:
         self._connected: _Connected | None = None
         self._decisions = dismissing.Decisions()
         self._failures: list[str] = []
+        self._is_set_up = False
         self._earlier: list[OpenFinding] = []
         self._closing = ExitStack()
 
@@ -78,9 +79,9 @@ class Posting:
 
     def review(self, opened: OpenedReview, listener: Listener) -> Decision:
         """With the open findings and the dismissals that the request's comments hold."""
-        gaps: list[str] = [
-            Phrase("the pull request's earlier blocks could not be read: {cause}", cause=one) for one in self._failures
-        ]
+        # With no forge or token set up, nothing was ever kept there.
+        unread = self._failures if self._is_set_up else []
+        gaps: list[str] = [Phrase("earlier blocks could not be read: {cause}", cause=cause) for cause in unread]
         if self._connected:
             forge, account, request, threads = self._connected
             self._earlier, gaps = read_open_findings(threads, account)
@@ -117,6 +118,7 @@ class Posting:
 
     def _read(self, stack: ExitStack) -> _Connected:
         location = locate(self._git, self._asked.number if isinstance(self._asked, PullRequest) else self._job.number)
+        self._is_set_up = True
         forge = FORGES[location.kind](stack.enter_context(closing(Api(location))), location)
         request = forge.request()
         return _Connected(forge, forge.account(), request, forge.threads())

@@ -5,7 +5,7 @@ import zlib
 from bisect import bisect_left
 from functools import cached_property, lru_cache
 
-from codegate.core.open_finding import Code
+from codegate.core.open_finding import TokenRun
 from codegate.core.text import PLACEHOLDER, digest, split_lines
 from codegate.syntax.languages import is_program, language_of
 from codegate.syntax.query import queries_for
@@ -17,7 +17,6 @@ _WORD = re.compile(r"\S+")  # In a script or a data file, a space may be meaning
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _TOKENS_BEFORE = 6
 _LONGEST_CALL = 60  # Lines.
-_MOST_TWINS = 200
 
 
 class Tokens:
@@ -28,6 +27,8 @@ class Tokens:
         pattern = _TOKEN if _ignores_spaces(path) else _WORD
         self.words: list[str] = []
         self.lines: list[int] = []
+        self._runs: dict[tuple[int, int], dict[str, list[int]]] = {}
+        self._contexts: dict[str, dict[str, list[int]]] = {}
         for number in range(max(1, lines.start), min(lines.stop, len(source) + 1)):
             found = pattern.findall(source[number - 1])
             self.words += [word.replace("'", '"') for word in found] if pattern is _TOKEN else found
@@ -39,9 +40,26 @@ class Tokens:
         """The indexes of the tokens on these lines."""
         return range(bisect_left(self.lines, lines.start), bisect_left(self.lines, lines.stop))
 
-    def starts_of(self, code: Code) -> list[int]:
-        starts = (at for at in self._starts.get(code.first, []) if self.hash(at, at + code.length) == code.digest)
-        return [at for at, _ in zip(starts, range(_MOST_TWINS), strict=False)]
+    def starts_of(self, code: TokenRun) -> list[int]:
+        """Runs that begin alike are hashed together, so that thousands of findings in one file cost one pass."""
+        if (code.first, code.length) not in self._runs:
+            runs: dict[str, list[int]] = {}
+            for start in self._starts.get(code.first, []):
+                runs.setdefault(self.hash(start, start + code.length), []).append(start)
+            self._runs[code.first, code.length] = runs
+        return self._runs[code.first, code.length].get(code.digest, [])
+
+    def starts_in_context(self, code: TokenRun) -> list[int]:
+        """Of those, the ones that follow the same tokens as it did."""
+        if code.digest not in self._contexts:
+            contexts: dict[str, list[int]] = {}
+            for start in self.starts_of(code):
+                contexts.setdefault(self.context(start), []).append(start)
+            self._contexts[code.digest] = contexts
+        return self._contexts[code.digest].get(code.follows, [])
+
+    def context(self, start: int) -> str:
+        return self.hash(start - _TOKENS_BEFORE, start)[:6]
 
     def lines_at(self, start: int, length: int) -> range:
         return range(self.lines[start], self.lines[start + length - 1] + 1)
@@ -60,46 +78,48 @@ class Tokens:
 tokens_in = lru_cache(maxsize=32)(Tokens)
 
 
-def code_at(path: str, text: str, lines: range, *, whole_calls: bool = False) -> Code:
+def code_at(path: str, text: str, lines: range, *, whole_calls: bool = False) -> TokenRun:
     """With `whole_calls`, it goes on past the last line until the brackets that it opens are closed."""
     symbol, scope = definition_at(path, text, lines)
     in_comment = not tokens_in(path, text, scope).on(lines)
     tokens = tokens_in(path, text, scope, in_comment)
     own = tokens.on(lines)
     if not own:
-        return Code(path, symbol, 0, 0, "")
+        return TokenRun(path, symbol, 0, 0, "")
     end = _end_of_calls(tokens, own) if whole_calls else own.stop
-    code = Code(path, symbol, _checksum(tokens.words[own.start]), end - own.start, tokens.hash(own.start, end))
+    code = TokenRun(path, symbol, _checksum(tokens.words[own.start]), end - own.start, tokens.hash(own.start, end))
     twins = tokens.starts_of(code)
-    follows = tokens.hash(own.start - _TOKENS_BEFORE, own.start)[:6]
+    follows = tokens.context(own.start)
     twin = bisect_left(twins, own.start)
-    return Code(path, symbol, code.first, code.length, code.digest, twin, len(twins), follows, in_comment)
+    return TokenRun(path, symbol, code.first, code.length, code.digest, twin, len(twins), follows, in_comment)
 
 
-def code_of(path: str, symbol: str, quote: str) -> Code:
+def code_of(path: str, symbol: str, quote: str) -> TokenRun:
     """For code that is not in the file: it was removed, or only its quote is known."""
     code = code_at(path, quote, range(1, quote.count("\n") + 2))
-    return Code(path, symbol, code.first, code.length, code.digest, in_comment=code.in_comment)
+    return TokenRun(path, symbol, code.first, code.length, code.digest, in_comment=code.in_comment)
 
 
-def locate(code: Code, path: str, text: str) -> range | None:
+def locate(code: TokenRun, path: str, text: str) -> range | None:
     """The lines that the code is on, if it is certainly there: in the same definition, and not to be confused."""
-    found = []
-    for scope in definitions(path, text, code.symbol):
-        tokens = tokens_in(path, text, scope, code.in_comment)
-        found += [(tokens, start) for start in tokens.starts_of(code)]
-    by_context = [one for one in found if one[0].hash(one[1] - _TOKENS_BEFORE, one[1])[:6] == code.follows]
-    if len(by_context) == 1 and len(found) >= code.twins:
-        tokens, start = by_context[0]
-    elif found and len(found) == (code.twins or 1) and code.twin < len(found):
-        tokens, start = found[code.twin]
+    scopes = [tokens_in(path, text, scope, code.in_comment) for scope in definitions(path, text, code.symbol)]
+    # Overloads share a name, so the one that has the code must be the only one, or be told by what precedes it.
+    holders = [one for one in scopes if one.starts_in_context(code)] or [one for one in scopes if one.starts_of(code)]
+    if len(holders) != 1:
+        return None
+    tokens = holders[0]
+    twins, in_context = tokens.starts_of(code), tokens.starts_in_context(code)
+    if len(in_context) == 1 and len(twins) >= code.twins:
+        start = in_context[0]
+    elif len(twins) == (code.twins or 1) and code.twin < len(twins):
+        start = twins[code.twin]
     else:
         return None
     lines = tokens.lines_at(start, code.length)
     return lines if code.symbol or not definition_at(path, text, lines)[0] else None
 
 
-def occurrences(code: Code, path: str, text: str, within: range | None = None) -> list[range]:
+def occurrences(code: TokenRun, path: str, text: str, within: range | None = None) -> list[range]:
     """The lines of every run of the same tokens."""
     tokens = tokens_in(path, text, within or _all_of(text), code.in_comment)
     return [tokens.lines_at(start, code.length) for start in tokens.starts_of(code)]
@@ -118,6 +138,7 @@ def definition_at(path: str, text: str, lines: range) -> tuple[str, range]:
     return (holding[-1].qualified, holding[-1].lines) if holding else ("", _all_of(text))
 
 
+@lru_cache(maxsize=64)
 def meaning(path: str, text: str, lines: range) -> str:
     """A hash of some lines that only a change to their tokens alters, or to indentation where that counts."""
     tokens, source = Tokens(path, text, lines), _lines_of(path, text, False)
@@ -134,6 +155,7 @@ def meaning(path: str, text: str, lines: range) -> str:
     return digest(" ".join(tokens.words), repr(shape))[:16]
 
 
+@lru_cache(maxsize=8)
 def _all_of(text: str) -> range:
     return range(1, text.count("\n") + 2)
 

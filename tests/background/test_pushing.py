@@ -8,21 +8,20 @@ from pathlib import Path
 import pytest
 
 from tests.support import tools
-from tests.support.background import HeldAnswers, at_rest, commit, install, states, until
+from tests.support.background import (
+    HeldAnswers,
+    add_remote,
+    at_rest,
+    commit,
+    install,
+    push,
+    someone_waits,
+    states,
+    until,
+)
 from tests.support.fake_secrets import stripe_key
 from tests.support.model import rulings
 from tests.support.reviewing import BUG, BUGGY, GOOD, finds_the_bug
-
-
-def add_remote(repo, name):
-    repo.git("init", "-q", "--bare", repo.root.with_name(name))
-    repo.git("remote", "add", name, repo.root.with_name(name))
-    repo.git("push", "-q", "--no-verify", "-u", name, "main")
-
-
-def push(repo, *words, env=None):
-    result = repo.run("git", "push", *words, env=env)
-    return result.returncode, result.stdout + result.stderr
 
 
 @pytest.fixture
@@ -39,7 +38,7 @@ def test_a_push_waits_for_what_is_pending_and_blocks_until_the_code_is_mended(te
     commit(team, "buggy")
     assert held.asked.wait(60)
     with subprocess.Popen(["git", "push"], cwd=team.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as pushing:
-        until(model_is_claimed)
+        until(someone_waits)
         held.release()
         said = pushing.communicate(timeout=60)[0].decode()
     assert (pushing.returncode, "a.py:2" in said, len(model.requests)) == (1, True, 2)

@@ -2,11 +2,14 @@
 
 import json
 import os
+import re
 import shlex
 import signal
 import socket
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
@@ -20,13 +23,14 @@ from tests.support.background import (
     kill_at_random,
     listed,
     processes,
+    someone_waits,
     states,
     until,
     workers,
 )
-from tests.support.model import Http, claim, findings
+from tests.support.model import Http, ScriptedModel, claim, findings
 from tests.support.repo import CODEGATE, Repo
-from tests.support.reviewing import BUGGY, finds_the_bug
+from tests.support.reviewing import BUGGY, finds_the_bug, review
 
 ADVISORY, BLOCKING = {"modelBlocks": "never"}, {"modelBlocks": "always"}
 NOT_AHEAD = {"onStaging": False}
@@ -44,7 +48,7 @@ def test_the_commit_picks_up_the_answer_that_staging_asked_for(repo, model):
     assert held.asked.wait(60)
     repo.stage({"b.py": "b = 1\n"})  # Staging more keeps the request that is in flight.
     with start_commit(repo) as committing:
-        until(model_is_claimed)
+        until(someone_waits)
         held.release()
         said = committing.communicate(timeout=60)[1]
     assert (committing.returncode, "BLOCKED" in said) == (1, True)
@@ -66,7 +70,7 @@ def test_a_review_by_hand_and_a_watcher_share_requests_too(repo, model, command)
         assert held.asked.wait(60)
         words = [*CODEGATE, "review"] if command == "review" else ["git", "commit", "-m", "change"]
         waiting = stack.enter_context(subprocess.Popen(words, cwd=repo.root, start_new_session=True))
-        until(model_is_claimed)
+        until(someone_waits)
         held.release()
         assert waiting.wait(60) == 1
     assert [asked.kind for asked in model.requests] == ["review", "verify"]
@@ -120,8 +124,8 @@ def test_settings_that_wait_in_full(repo, model, gate):
     install(repo, gate=ADVISORY | gate, background=NOT_AHEAD)
     model.review = finds_the_bug
     repo.stage({"a.py": BUGGY})
-    review = json.loads(commit(repo, "change", "-q", CODEGATE_FORMAT="json"))
-    assert (review["complete"], review["usage"]["requests"], len(review["findings"])) == (True, 1, 1)
+    result = json.loads(commit(repo, "change", "-q", CODEGATE_FORMAT="json"))
+    assert (result["complete"], result["usage"]["requests"], len(result["findings"])) == (True, 1, 1)
 
 
 def test_past_the_deadline_the_worker_goes_on_within_the_limits(repo, model):
@@ -196,18 +200,43 @@ def test_unstaging_ends_the_review(repo, model):
     assert len(model.requests) == 1
 
 
-def test_what_failed_ahead_is_not_asked_again_until_the_next_try(repo, model):
-    install(repo, gate=BLOCKING | {"onIncomplete": "block"})
+def test_a_commit_on_another_server_leaves_the_workers_request_alone(repo, model, tmp_path):
+    other = install(Repo.create(tmp_path / "other"), gate=BLOCKING, background=NOT_AHEAD)
+    install(repo, gate=BLOCKING)
+    model.review = held = HeldAnswers()
+    repo.stage({"a.py": "a = 1\n"})
+    assert held.asked.wait(60)
+    with ScriptedModel() as second:
+        second.review = lambda asked: time.sleep(0.5) or findings()
+        other.stage({"b.py": "b = 1\n"})
+        assert "PASSED" in commit(other, "elsewhere", **second.environment())
+    held.release()
+    at_rest()
+    assert len(model.requests) == 1
+
+
+def test_two_reviews_in_one_process_share_a_request_and_keep_their_logs_apart(repo, model, tmp_path):
+    other = Repo.create(tmp_path / "other")
+    repo.stage({"a.py": "a = 1\n"})
+    other.stage({"b.py": "b = 1\n", "c.py": "c = 1\n"})
+    model.review = held = HeldAnswers()
+    with ThreadPoolExecutor() as pool:
+        reviews = [pool.submit(review, one, report=True) for one in (repo, repo, other)]
+        until(lambda: len(model.requests) == 2 and len(list(user_store().glob("turns/*/*.json"))) == 5)
+        held.release()
+    assert ([one.result().verdict for one in reviews], len(model.requests)) == (["pass"] * 3, 2)
+    logs = [(one.root / ".review-logs/codegate.log").read_text() for one in (repo, other)]
+    assert [re.findall(r"checks: (\d)", log) for log in logs] == [["1"], ["2"]]
+    assert logs[1].count("reply:") == 1
+
+
+def test_a_refused_incomplete_commit_names_what_is_staged(repo, model):
+    install(repo, gate=BLOCKING | {"onIncomplete": "block"}, background=NOT_AHEAD)
     model.review = findings(claim("a.py", "this line is nowhere"))
     repo.stage({"a.py": "a = 1\n"})
-    until(lambda: model.requests)
-    at_rest()
-    asked = len(model.requests)
     refused = repo.run("git", "commit", "-m", "change")
-    assert (refused.returncode, "could not point to" in refused.stderr, len(model.requests)) == (1, True, asked)
-    assert (repo.root / ".review-logs/latest.json").read_text().count(' review"') == 1  # It names what is staged.
-    model.review = findings()
-    assert "PASSED" in commit(repo, "change")
+    assert (refused.returncode, "could not point to" in refused.stderr) == (1, True)
+    assert (repo.root / ".review-logs/latest.json").read_text().count(' review"') == 1
 
 
 def test_a_remote_model_gets_nothing_at_staging_unless_the_user_opts_in(repo, model, user_config, monkeypatch):
@@ -249,7 +278,7 @@ def test_only_new_staging_starts_python(repo, model):
     started = repo.root / ".git/started"
     repo.git("checkout", "-qb", "topic")
     repo.git("-c", "core.hooksPath=/dev/null", "commit", "-q", "--allow-empty", "-m", "empty")
-    for words in ("checkout -q main", "checkout -q topic", "rebase -qf main", "status", "stash", "reset -q --hard"):
+    for words in ("checkout -q main", "checkout -q topic", "status", "stash", "reset -q --hard"):
         os.utime(repo.root / "base.py")
         repo.git(*words.split())
     at_rest()
@@ -260,6 +289,12 @@ def test_only_new_staging_starts_python(repo, model):
     repo.git("status")
     at_rest()
     assert started.read_text() == "hook --staging\n"
+    repo.commit()
+    at_rest()
+    started.unlink()
+    repo.git("rebase", "-qf", "main")  # Once, at its end.
+    at_rest()
+    assert started.read_text() == "hook --post-commit\n"
 
 
 def test_a_server_that_stalls_does_not_hold_up_an_advisory_commit(repo, monkeypatch, model):

@@ -112,3 +112,30 @@ def test_nothing_forged_or_edited_counts_and_model_text_stays_text(kind, open_re
     # The finding whose thread was spoilt has a new one, and her copy of the summary is left alone.
     assert [(one.path, one.line) for one in forge.threads()[4:]] == [("load.py", 5)]
     assert [note.author for note in forge.conversation() if "does not count" in note.body] == [forge.account]
+
+
+@pytest.mark.parametrize("lost", ["nothing", "threads"])
+def test_four_blocks_outlast_an_edit_and_a_silent_model(kind, open_request, model, monkeypatch, lost):
+    names = [f"shop{number}.py" for number in range(4)]
+    model.review = findings(*(claim(name, BUG, problem="One past the end.") for name in names))
+    forge = open_request(kind, {}, dict.fromkeys(names, BUGGY))
+    if lost == "threads":
+        monkeypatch.setattr("codegate.forges.publish.MOST_NEW_THREADS", 0)
+    assert forge.job().code == 1
+    model.review, model.verify = findings(), {"rulings": []}
+    forge.push(dict.fromkeys(names, f"{BUGGY}\n\nLIMIT = 1\n"))
+    run = forge.job("--no-cache")
+    assert [finding["path"] for finding in run.review["findings"] if finding["blocking"]] == names
+    assert ("codegate: Blocked" in summary(forge).body, len(forge.threads())) == (True, 4 * (lost == "nothing"))
+
+
+@pytest.mark.parametrize("spoilt", ["summary", "thread"])
+def test_a_comment_that_someone_else_edited_leaves_the_run_incomplete(kind, open_request, spoilt):
+    forge = open_request(kind, {}, {"load.py": UNSAFE})
+    assert forge.job("--no-model").code == 1
+    if kind == "gitea":
+        forge.next_second()
+    note = summary(forge) if spoilt == "summary" else forge.threads()[0].notes[0]
+    forge.edit("author", note, note.body.replace("high", "low") + " Fine.")
+    forge.push({"load.py": SHOP})
+    assert [forge.job("--no-model").code for _ in range(2)] == [3, 3]

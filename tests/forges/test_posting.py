@@ -46,24 +46,26 @@ def test_silence_is_no_fix_and_an_incomplete_review_resolves_nothing(open_reques
     model.review = CLEAN
     forge.push({"shop.py": BUGGY + "a = 1\n"})
     forge.job("--no-cache")
-    assert re.search(r"not shown to be fixed\s+- `shop.py:6`", summary(forge).body)
+    assert re.search(r"with a thread\s+(- .*\n)*- `shop.py:6` \(high, blocking", summary(forge).body)
 
     model.review = Http(401, {"error": {"message": "bad key"}})
     forge.push({"shop.py": BUGGY.replace(BUG, FIX), "load.py": "a = 1\n", "more.py": None})
-    assert forge.job().code == 3
+    assert forge.job().code == 1
     assert [thread.resolved for thread in forge.threads()] == [False] * 3
     assert "Resolved" not in summary(forge).body
 
-    # Checks alone can close only their own findings, here also of a file that has left the change.
-    assert forge.job("--no-model").code == 0
-    assert {thread.path for thread in forge.threads() if thread.resolved} == {"load.py", "more.py"}
+    # Checks alone cannot end the model's block. Theirs end with it, here also in a file that has left the change.
+    assert forge.job("--no-model").code == 1
+    model.review = CLEAN
+    assert forge.job().code == 0
+    assert {thread.path for thread in forge.threads() if thread.resolved} == {"load.py", "more.py", "shop.py"}
 
     forge.push({"load.py": UNSAFE})
     forge.job("--no-model")
     assert [thread.resolved for thread in forge.threads() if thread.path == "load.py"] == [True, False]
 
 
-def test_a_defect_keeps_its_thread_under_another_rule_or_name_but_its_dismissal_does_not_travel(open_request, model):
+def test_a_defect_keeps_its_thread_under_another_rule_or_name_and_so_does_its_dismissal(open_request, model):
     model.review = finds_the_bug
     forge = open_request("gitlab", {"shop.py": SHOP}, {"shop.py": BUGGY, "load.py": UNSAFE})
     forge.job()
@@ -73,8 +75,8 @@ def test_a_defect_keeps_its_thread_under_another_rule_or_name_but_its_dismissal_
     assert [thread.resolved for thread in forge.threads()] == [False, False]
 
     forge.reply("maintainer", thread_on(forge, "load.py"), "/codegate dismiss In this file the text is our own")
-    assert len(forge.job().review["findings"]) == 2
-    assert [thread.path for thread in forge.threads()[2:]] == ["read.py"]
+    assert [finding["path"] for finding in forge.job().review["findings"]] == ["shop.py"]
+    assert len(forge.threads()) == 2
 
 
 def test_a_dismissal_is_for_the_code_that_was_seen_and_is_listed_if_the_model_falls_silent(open_request, model):
@@ -86,9 +88,8 @@ def test_a_dismissal_is_for_the_code_that_was_seen_and_is_listed_if_the_model_fa
         forge.reply("maintainer", thread, "/codegate dismiss It is as meant")
     model.review = CLEAN
     assert forge.job("--no-cache").review["findings"] == []
-    assert re.search(
-        r"### Dismissed\s+- `run.py.*: maintainer: It is as meant\n- `shop.py.*: maintainer", summary(forge).body
-    )
+    listed = summary(forge).body.partition("### Dismissed")[2]
+    assert sorted(re.findall(r"- `(\w+).py.*: maintainer: It is as meant", listed)) == ["run", "shop"]
     forge.push({"run.py": call('f"rm {a}"')})
     assert [finding["path"] for finding in forge.job().review["findings"]] == ["run.py"]
 
@@ -220,7 +221,7 @@ def test_writes_are_paced(open_request, waits):
 
 
 @pytest.mark.parametrize(("code", "verdict"), [(UNSAFE, 1), (SHOP, 0)], ids=["block", "pass"])
-def test_no_failure_changes_the_verdict(code, verdict, open_request, waits, monkeypatch):
+def test_comments_that_cannot_be_read_leave_the_run_incomplete(code, verdict, open_request, waits, monkeypatch):
     forge = open_request("gitlab", {}, {"load.py": code})
     failures = {
         "answered 502": [Refusal(502, f"Down, {forge.token}")] * 4,
@@ -230,7 +231,7 @@ def test_no_failure_changes_the_verdict(code, verdict, open_request, waits, monk
     for cause, refusals in failures.items():
         refuse(forge, "merge_requests/7", *refusals)
         run = forge.job("--no-model")
-        assert (run.code, cause in run.notices) == (verdict, True), run.notices
+        assert (run.code, cause in run.notices) == (verdict or 3, True), run.notices
     assert ("GET", "/elsewhere") not in forge.calls
     monkeypatch.delenv("CODEGATE_FORGE_TOKEN")
     run = forge.job("--no-model")

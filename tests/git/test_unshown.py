@@ -6,7 +6,6 @@ import pytest
 
 from codegate.git.scope import Files, Push, Range
 from codegate.report.terminal.review import to_text
-from codegate.review.gate.dismissals import DISMISSALS_FILE, with_dismissal
 from tests.git.support import changed_rows, staged
 from tests.support.fake_secrets import random_text, stripe_key
 from tests.support.reviewing import review, statuses
@@ -95,9 +94,8 @@ def test_text_in_any_encoding_is_checked(repo, encoding):
 
 def test_a_dismissal_holds_on_a_line_that_is_not_utf8(repo):
     source = "eval(input())  # Größe\n".encode("cp1252")
-    repo.stage({"a.py": source.decode("utf-8", "replace")})
-    repo.write({DISMISSALS_FILE: with_dismissal(None, review(repo, no_model=True).findings[0], "Fine.")})
     repo.stage({"a.py": source})
+    assert repo.codegate("dismiss", review(repo, no_model=True).findings[0].id, "--reason", "Fine.").returncode == 0
     assert review(repo, no_model=True).findings == []
 
 

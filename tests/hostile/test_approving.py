@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from codegate.git.scope import Range
-from codegate.review.gate.dismissals import DISMISSALS_FILE, with_dismissal
+from codegate.review.gate.dismissals import DISMISSALS_FILE
 from tests.support.fake_secrets import stripe_key
 from tests.support.reviewing import review
 
@@ -23,10 +23,12 @@ def on_branch(repo, files):
 
 
 def dismissal(repo, text, *, with_hash=True):
+    """Without its hashes, it is as a person would write it."""
     repo.stage({"a.py": text})
     (finding,) = review(repo, no_model=True).findings
-    lines = with_dismissal(None, finding, "Internal.").splitlines(keepends=True)
-    return {DISMISSALS_FILE: "".join(line for line in lines if with_hash or "sha256" not in line)}
+    assert repo.codegate("dismiss", finding.id, "--reason", "Internal.").returncode == 0
+    lines = (repo.root / DISMISSALS_FILE).read_text().splitlines(keepends=True)
+    return {DISMISSALS_FILE: "".join(line for line in lines if with_hash or "place:" not in line)}
 
 
 @pytest.mark.parametrize("with_hash", [True, False])

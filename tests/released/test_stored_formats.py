@@ -37,12 +37,14 @@ def test_every_dismissal_holds_even_where_the_model_now_cites_another_rule(proje
     assert (review["verdict"], review["findings"], len(review["silenced"])) == ("pass", [], 6)
 
 
-def test_the_history_keeps_its_runs_and_open_findings(project):
+def test_the_history_keeps_its_runs_and_open_findings(project, model):
+    said = [one for one in stored_review()["findings"] if one["source"] == "model"]
+    model.review = findings(*(claim(one["path"], one["quote"], problem=one["title"], line=one["line"]) for one in said))
     store = project.root / ".git" / "codegate"
     store.mkdir()
     shutil.copy(STORED / "history.sqlite", store)
     states = [finding["state"] for finding in project.review()["findings"]]
-    assert sorted(states) == ["existing"] * 5 + ["new"]
+    assert sorted(states) == ["existing"] * 6
     runs = json.loads(project.codegate("report", "--format", "json").stdout)["runs"]
     assert [(run["id"], run["score"]) for run in runs[1:]] == [(stored_review()["id"], stored_review()["score"])]
     for finding in stored_review()["findings"]:

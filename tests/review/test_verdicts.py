@@ -60,10 +60,10 @@ def test_doubt_is_ruled_on_again_when_the_function_changes_and_not_when_it_moves
     assert repo.review()["verdict"] == "block"
 
 
-def test_taking_back_another_part_of_the_change_brings_a_new_ruling(trusted, model):
-    trusted.stage({"settings.txt": "spare items: none\n"})
+def test_taking_back_a_linked_part_of_the_change_brings_a_new_ruling(trusted, model):
+    trusted.stage({"a.py": f"def last(items):\n    {BUG}\n\n\nuse(spare_items)\n", "b.cfg": "spare_items = none\n"})
     assert trusted.review()["verdict"] == "block"
-    trusted.git("rm", "-qf", "settings.txt")
+    trusted.git("rm", "-qf", "b.cfg")
     model.verify = rulings("refuted", quote="def last(items):")
     assert trusted.review()["verdict"] == "pass"
 

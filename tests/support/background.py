@@ -54,6 +54,24 @@ def commit(repo, message, *flags, **env):
     return result.stderr
 
 
+def add_remote(repo, name):
+    repo.git("init", "-q", "--bare", repo.root.with_name(name))
+    repo.git("remote", "add", name, repo.root.with_name(name))
+    repo.git("push", "-q", "--no-verify", "-u", name, "main")
+
+
+def push(repo, *words, env=None):
+    result = repo.run("git", "push", *words, env=env)
+    return result.returncode, result.stdout + result.stderr
+
+
+def someone_waits():
+    """Whether a person's review has told a server's runner what it wants."""
+    with suppress(OSError):
+        return any(b'"priority":2' in note.read_bytes() for note in user_store().glob("turns/*/*.json"))
+    return False
+
+
 def listed(repo):
     result = repo.codegate("status", "--format", "json")
     assert result.returncode == 0, result.stderr

@@ -26,6 +26,17 @@ CONFIRMED = rulings("confirmed")
 UNSURE = rulings("unsure")
 
 
+def confirms_until_edited(asked):
+    """Confirms every claim, but for an earlier block whose first line is no longer shown."""
+    shown = [line[1:] for line in asked.code.partition("\n## Claims")[0].split("\n") if line.startswith((" ", "+"))]
+    answer = CONFIRMED(asked)
+    for ruling, line in zip(answer["rulings"], asked.claims, strict=True):
+        was = re.search(r"It was confirmed when the code read `(.*?)(?:`|\\n)", line)
+        if was and not any("".join(was[1].split()) in "".join(text.split()) for text in shown):
+            ruling |= {"verdict": "refuted", "quote": re.search(r"`(.*?)(?:`|\\n)", line)[1]}
+    return answer
+
+
 def claim(file, quote, rule="logic-error", problem="This is wrong.", fix="", severity="high", line=None, when=""):
     place = {"file": file, "line": line, "quote": quote}
     return place | {"problem": problem, "when": when, "severity": severity, "rule": rule, "fix": fix}
@@ -105,7 +116,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.context_tokens = 32768
         self.fast = True  # It passes for vLLM. Otherwise it is a local server of unknown speed.
         self.review = self.other = CLEAN
-        self.verify = CONFIRMED
+        self.verify = confirms_until_edited
         self.summary = {"summary": "A small change."}
 
     @property

@@ -4,7 +4,7 @@ import json
 
 import codegate
 from codegate.review.model.trial import trial_claims
-from tests.support.model import CLEAN, CONFIRMED, claim, findings
+from tests.support.model import CLEAN, claim, confirms_until_edited, findings
 
 GOOD = "def last(items):\n    return items[-1]\n"
 BUG = "return items[len(items)]"
@@ -32,7 +32,7 @@ def is_trial(asked):
     return any(case.claim in asked.last for case in trial_claims())
 
 
-def judges_well(asked, otherwise=CONFIRMED, wrongly=()):
+def judges_well(asked, otherwise=confirms_until_edited, wrongly=()):
     """Rules rightly on the trial's claims, but for those in `wrongly`."""
     if not is_trial(asked):
         return otherwise(asked)

@@ -1,34 +1,31 @@
-from codegate.watch.findings import RESOLVED_SECONDS, FindingTracker
-
 from codegate.core.change import Change, FileChange
 from codegate.core.finding import Finding
 from codegate.core.review import Review
+from codegate.watch.news import RESOLVED_SECONDS, News
+
+PLACE = {"path": "a.py", "line": 1, "end_line": 1}
 
 
-def look(tracker, base, text=None):
-    files = [FileChange(path="a.py", status="modified", new_text=text)] if text else []
-    change = Change(files=files, snapshot=None, label="changes")
-    place = {"path": "a.py", "line": 1, "end_line": 1}
-    found = Finding(id="1", severity="low", source="rule", rule="r", lens="security", title="t", **place)
-    tracker.begin(change, base, lambda path: False)
-    return tracker.account(change, Review(verdict="pass", findings=[found] if text else []))
+def finding(state="new"):
+    return Finding(id="1", severity="low", source="rule", rule="r", lens="security", title="t", state=state, **PLACE)
 
 
-def test_a_resolved_finding_leaves_after_a_while(tmp_path):
+def look(news, text, **found):
+    news.begin(Change(files=[FileChange(path="a.py", status="modified", new_text=text)], snapshot=None, label=""))
+    return news.shown(Review(verdict="pass", **found))
+
+
+def test_a_resolved_finding_leaves_after_a_while():
     now = 0
-    tracker = FindingTracker(tmp_path, lambda: now)
-    look(tracker, "base", "bug")
-
-    assert len(look(tracker, "base").resolved) == 1
-    assert tracker.seconds_to_expiry() == RESOLVED_SECONDS
+    news = News(lambda: now)
+    look(news, "mended", resolved=[finding()])
+    assert (len(look(news, "more").resolved), news.seconds_to_expiry()) == (1, RESOLVED_SECONDS)
     now = RESOLVED_SECONDS
-    assert look(tracker, "base").resolved == []
-    assert tracker.seconds_to_expiry() is None
+    assert (look(news, "more").resolved, news.seconds_to_expiry()) == ([], None)
 
 
-def test_a_finding_outlives_a_restart_and_committing_does_not_resolve_it(tmp_path):
-    assert look(FindingTracker(tmp_path), "base", "bug").findings[0].state == "new"
-    tracker = FindingTracker(tmp_path)
-
-    assert look(tracker, "base", "bug").findings[0].state == "existing"
-    assert look(tracker, "next commit").resolved == []
+def test_a_finding_stays_new_until_the_code_changes():
+    news = News()
+    look(news, "bug", findings=[finding()])
+    states = [look(news, text, findings=[finding("existing")]).findings[0].state for text in ("bug", "bug, and more")]
+    assert states == ["new", "existing"]

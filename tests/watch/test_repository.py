@@ -1,7 +1,5 @@
 import json
-import subprocess
 import sys
-
 
 from tests.support.model import CLEAN
 from tests.support.repo import Repo
@@ -93,17 +91,6 @@ def test_a_commit_in_another_repository_gets_the_model_first(project, model, wat
     assert held.dropped.is_set()
     assert watchers_requests_meanwhile == [1]
     watcher.shows(project, "Passed")
-
-
-def test_the_claim_lasts_until_the_last_commit_ends_or_dies():
-    with claiming_the_model():
-        assert model_is_claimed()
-        process = subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        process.stdout.readline()
-    with process:
-        assert model_is_claimed()
-        process.kill()
-    assert not model_is_claimed()
 
 
 def test_it_waits_out_a_merge_and_a_rebase_and_needs_no_index_lock(project, model, watch):

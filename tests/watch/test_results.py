@@ -29,7 +29,7 @@ def test_a_finding_is_new_then_existing_then_resolved_and_no_run_is_recorded(pro
     model.requests.clear()
     watcher.save(project, {"deep/er/b.py": functions(1)})
     assert "One past the end" in section(project, "Existing findings")
-    assert ["b.py" in asked.last and BUG not in asked.last for asked in model.asked("review")] == [True]
+    assert ["b.py" in asked.last and f"+    {BUG}" not in asked.code for asked in model.asked("review")] == [True]
 
     watcher.save(project, {"a.py": GOOD})
     watcher.save(project, {"deep/er/b.py": functions(2)})

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from codegate.background.findings import Standing, standing_findings
+from codegate.background.findings import StandingFinding, standing_findings
 from codegate.background.listing import Listed, listed_commits
 from codegate.cli.messages import program
 from codegate.core.finding import Finding
@@ -58,7 +58,7 @@ def _as_json(listed: Listed, findings: list[Finding]) -> dict[str, object]:
     }
 
 
-def _draw_unlisted(screen: Screen, blocks: list[Standing], t: Translator) -> None:
+def _draw_unlisted(screen: Screen, blocks: list[StandingFinding], t: Translator) -> None:
     for branch in dict.fromkeys(one.branch for one in blocks):
         screen.say((t("Blocking on {branch}, in commits that are not on the list:", branch=branch or "HEAD"), "bold"))
         draw_findings(screen, [one.finding for one in blocks if one.branch == branch], t)

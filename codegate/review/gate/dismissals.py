@@ -10,7 +10,7 @@ from msgspec import Struct
 from codegate.config.document import load_document
 from codegate.core.errors import ConfigError
 from codegate.core.finding import Finding
-from codegate.core.open_finding import Code, OpenFinding
+from codegate.core.open_finding import OpenFinding, TokenRun
 from codegate.review.gate.identity import anchor
 
 DISMISSALS_FILE = ".codegate/dismissed.yaml"
@@ -38,10 +38,10 @@ class Dismissal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
             raise ValueError("`place` is not as `codegate dismiss` wrote it; delete the entry and dismiss it again")
 
     @property
-    def tokens(self) -> Code:
+    def tokens(self) -> TokenRun:
         kind, first, length, hashed, twin, twins, follows, *_ = self.place.split("/")
         numbers = int(first), int(length)
-        return Code(self.path, self.symbol, *numbers, hashed, int(twin), int(twins), follows, kind == "comment")
+        return TokenRun(self.path, self.symbol, *numbers, hashed, int(twin), int(twins), follows, kind == "comment")
 
     @property
     def version(self) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from codegate.core.change import FileChange, Snapshot
 from codegate.core.finding import Finding
-from codegate.core.open_finding import Code, Judgement
+from codegate.core.open_finding import Judgement, TokenRun
 from codegate.core.text import digest
 from codegate.review.gate.identity import lines_of, version_of
 from codegate.syntax.equivalence import meaningful_edits
@@ -58,7 +58,7 @@ class EvidenceReader:
                 edited += [old + new] if old != new else []
         return digest(*sorted(edited))[:12]
 
-    def _is_there(self, code: Code) -> bool:
+    def _is_there(self, code: TokenRun) -> bool:
         path = self._renamed.get(code.path, code.path)
         return bool(occurrences(code, path, self.text(path)))
 

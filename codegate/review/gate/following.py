@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.core.change import Change, FileChange
 from codegate.core.finding import Finding, Severity
-from codegate.core.open_finding import Code, Judgement, OpenFinding, branch_key
+from codegate.core.open_finding import Judgement, OpenFinding, TokenRun, branch_key
 from codegate.core.text import PLACEHOLDER
 from codegate.review.gate.evidence import Evidence, EvidenceReader
 from codegate.review.gate.identity import count_in
@@ -171,7 +171,7 @@ class Follower:
                 places.append(_Place(file, lines, True))
         return max(places, key=lambda place: place.file.brings(place.lines[0], place.lines[-1]), default=None)
 
-    def _place_of_removal(self, record: OpenFinding, code: Code, file: FileChange) -> _Place | None:
+    def _place_of_removal(self, record: OpenFinding, code: TokenRun, file: FileChange) -> _Place | None:
         """It stands until the code is put back. A twin that was never removed does not count."""
         if record.finding.source == "secret" or count_in(code, file) > code.twins:
             return None
@@ -195,9 +195,9 @@ class Follower:
         if edited and (code.symbol or self._most_alike(record, own, edited)):
             return None  # It was edited where it stood, and the same tokens elsewhere are only a twin.
         for file in sorted(self._akin(code), key=lambda file: not definitions(file.path, file.new_text, code.symbol)):
-            for lines in occurrences(code, file.path, file.new_text):
-                if file.adds(lines[0], lines[-1]):
-                    return _Place(file, lines, True)
+            added = [lines for lines in occurrences(code, file.path, file.new_text) if file.adds(lines[0], lines[-1])]
+            if added:
+                return _Place(file, min(added, key=lambda lines: abs(lines[0] - record.finding.line)), True)
         return None
 
     def _likeliest_place(self, record: OpenFinding) -> _Place | None:
@@ -234,7 +234,7 @@ class Follower:
                 best, highest = _Place(file, lines, False, matcher.ratio()), matcher.ratio() + bonus
         return best
 
-    def _akin(self, code: Code) -> Iterator[FileChange]:
+    def _akin(self, code: TokenRun) -> Iterator[FileChange]:
         """The changed files that its code could have gone to."""
         for file in self._files.values():
             if file.added and (language_of(file.path) == language_of(code.path) or file.old_path == code.path):

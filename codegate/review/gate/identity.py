@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from codegate.core.change import FileChange
 from codegate.core.finding import Finding
-from codegate.core.open_finding import Code
+from codegate.core.open_finding import TokenRun
 from codegate.core.text import PLACEHOLDER, digest, split_lines
 from codegate.syntax.symbols import enclosing
 from codegate.syntax.tokens import code_at, code_of, definition_at, definitions, meaning, occurrences
@@ -53,7 +53,7 @@ def is_quoted_from(finding: Finding, file: FileChange) -> bool:
     return not finding.removed and first == [finding.quote.partition("\n")[0]]
 
 
-def code_for(finding: Finding, file: FileChange) -> Code:
+def code_for(finding: Finding, file: FileChange) -> TokenRun:
     """For removed code, `twins` counts the equal runs that its definition still has."""
 
     if is_quoted_from(finding, file):
@@ -67,7 +67,7 @@ def version_of(finding: Finding, file: FileChange) -> str:
     return meaning(file.path, file.new_text, definition_at(file.path, file.new_text, lines_of(finding))[1])
 
 
-def count_in(code: Code, file: FileChange) -> int:
+def count_in(code: TokenRun, file: FileChange) -> int:
 
     scopes = definitions(file.path, file.new_text, code.symbol)
     return sum(len(occurrences(code, file.path, file.new_text, scope)) for scope in scopes)

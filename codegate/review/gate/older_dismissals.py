@@ -25,7 +25,9 @@ _MOST_MASKS = 4
 _MOST_PROBLEMS_ON_A_LINE = 3
 
 
-def upgraded(old: Dismissal, finding: Finding, file: FileChange, raw: FileChange, rules: RuleBook, from_base: bool) -> Dismissal | None:
+def upgraded(
+    old: Dismissal, finding: Finding, file: FileChange, raw: FileChange, rules: RuleBook, from_base: bool
+) -> Dismissal | None:
     """The entry that `dismiss` would write today, if the old one was made for this finding's code."""
     if not (old.lines == key_of(finding) or _was_made_for(old, finding, file, raw, from_base)):
         return None

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from codegate.core.memo import Memo
-from codegate.core.open_finding import Code
+from codegate.core.open_finding import TokenRun
 from codegate.core.review import ToolUse
 from codegate.core.text import digest
 from codegate.review.model.place import PlacedClaim
@@ -36,7 +36,7 @@ class Answer(Struct, eq=False):
 class _StoredClaim(Struct):
     claim: Claim
     removed: bool
-    code: Code
+    code: TokenRun
     offset: int  # From the unit's first changed line.
 
 

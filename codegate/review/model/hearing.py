@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from codegate.core.change import FileChange, Line
 from codegate.core.errors import ContextOverflow, MalformedReply
 from codegate.core.finding import Finding
-from codegate.core.open_finding import Code, Judgement
+from codegate.core.open_finding import Judgement, TokenRun
 from codegate.core.phrase import Phrase
 from codegate.core.review import ToolUse
 from codegate.core.tokens import count_tokens
@@ -125,7 +125,7 @@ class Hearing:
                 return Place(match.path, [Line(" ", 0, match.line, match.text)])
         return None
 
-    def _code(self, path: str, line: int, *, whole_function: bool = False) -> Code:
+    def _code(self, path: str, line: int, *, whole_function: bool = False) -> TokenRun:
         excerpts = self._reviewer.excerpts
         functions = excerpts.function_at(path, line) if whole_function else []
         return code_at(path, excerpts.text(path), functions[0].lines if functions else range(line, line + 1))

@@ -23,7 +23,7 @@ MISSES_ALLOWED = 2
 CLAIMS_A_REQUEST = 4  # Few enough for a slow model to finish a request within the hook's deadline.
 _EDITION = "trial 2"  # Change it with the claims or the question, so that every model is tried again.
 
-Role = Literal["blocking", "advisory", "untried"]
+ModelRole = Literal["blocking", "advisory", "untried"]
 
 
 class Trial(NamedTuple):
@@ -43,11 +43,11 @@ def trial_claims() -> list[TrialClaim]:
     return msgspec.yaml.decode(Path(__file__).with_name("trial.yaml").read_bytes(), type=list[TrialClaim])
 
 
-def role_of(info: ModelInfo, config: Config, memory: Memo) -> Role:
+def role_of(info: ModelInfo, config: Config, memory: Memo) -> ModelRole:
     return _role(config, _recall(info, memory))
 
 
-def _role(config: Config, trial: Trial | None) -> Role:
+def _role(config: Config, trial: Trial | None) -> ModelRole:
     if config.gate.model_blocks != "earned":
         return "blocking" if config.gate.model_blocks == "always" else "advisory"
     if trial is None:
@@ -71,7 +71,7 @@ class RightToBlock:
         self._trial = _recall(client.info, memory)
 
     @property
-    def role(self) -> Role:
+    def role(self) -> ModelRole:
         return _role(self._client.config, self._trial)
 
     def granted(self) -> bool:

@@ -57,7 +57,7 @@ def test_what_stops_a_question_is_named(repo, model, found):
         assert result.returncode == 2
         return result.stderr
 
-    assert "no review in this work tree has found" in fails("zzzz")
+    assert "no review in this repository has found" in fails("zzzz")
     assert "CODEGATE_NO_MODEL" in fails(found, "why?", env={"CODEGATE_NO_MODEL": "1"})
     configure(repo, exclude=["a.py"])
     assert "may not see a.py" in fails(found, "why?")

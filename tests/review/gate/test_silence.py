@@ -9,7 +9,7 @@ from codegate.core.finding import Finding
 from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.review.gate.merge import merge
 from tests.support.fake_secrets import stripe_key
-from tests.support.model import CLEAN, Http, claim, findings
+from tests.support.model import CLEAN, Http, claim, confirms_until_edited, findings
 from tests.support.reviewing import BUG, BUGGY, GOOD, configure, finds_the_bug, review
 
 IGNORE = "# codegate: " + "ignore[{}]"
@@ -32,9 +32,9 @@ def dismiss(repo, finding, reason="It is meant."):
 def test_a_finding_is_new_then_existing_then_resolved_only_once_looked_at(bug, model):
     assert [review(bug).findings[0].state for _ in range(2)] == ["new", "existing"]
     bug.stage({"a.py": BUGGY.replace("len(items)", "len(items) - 1")})
-    model.review = Http(400, "no")
+    model.review = model.verify = Http(400, "no")
     assert review(bug).resolved == review(bug, no_model=True).resolved == []
-    model.review = CLEAN
+    model.review, model.verify = CLEAN, confirms_until_edited
     assert [finding.rule for finding in review(bug).resolved] == ["logic-error"]
     assert review(bug).resolved == []
 
@@ -49,7 +49,7 @@ def test_a_review_of_older_code_resolves_nothing(bug):
 def test_a_dismissal_holds_when_lines_move_and_the_model_rewords(bug, model):
     assert f"git add {DISMISSALS_FILE}" in dismiss(bug, review(bug).findings[0], "yes: it's # meant\non purpose")
     bug.stage({"a.py": "import os\n\n\n" + BUGGY})
-    model.review = lambda asked: finds_the_bug(asked, problem="Other words.")
+    model.review = lambda asked: finds_the_bug(asked, problem="The index runs past the list's end.")
     result = review(bug, no_cache=True)
     assert (result.verdict, result.findings) == ("pass", [])
     assert result.silenced[0].reason == "yes: it's # meant\non purpose"
@@ -66,7 +66,7 @@ def test_dismissing_keeps_the_teams_comments_and_entries(bug):
 
 def test_an_unknown_id_is_an_error(bug):
     result = bug.codegate("dismiss", "ffffffff", "--reason", "x")
-    assert (result.returncode, "no review in this work tree has found ffffffff" in result.stderr) == (2, True)
+    assert (result.returncode, "no review in this repository has found ffffffff" in result.stderr) == (2, True)
 
 
 def test_dismissing_one_key_does_not_dismiss_another_in_its_place(repo, model):

@@ -121,17 +121,19 @@ def test_a_finding_that_may_not_block_gets_no_ruling(untried, model, gate):
     assert (result.verdict, len(result.findings), model.asked("verify")) == ("pass", 1, [])
 
 
-@pytest.mark.parametrize(("again", "verdict"), [(UNSURE, "block"), (Http(403), "block"), (REFUTED, "pass")])
-def test_after_an_edit_elsewhere_a_block_is_ruled_on_again_and_only_a_refutation_lifts_it(
-    trusted, model, again, verdict
-):
+@pytest.mark.parametrize(
+    ("again", "verdict"),
+    [(UNSURE, "block"), (Http(403), "block"), (REFUTED, "block"), (rulings("refuted", "A spare item"), "pass")],
+)
+def test_after_an_edit_elsewhere_only_a_refutation_that_cites_the_edit_lifts_a_block(trusted, model, again, verdict):
     trusted.stage({"old.py": functions(20)})
     assert [review(trusted).usage.requests for _ in range(2)] == [2, 0]
     trusted.stage({"mended.txt": "A spare item is added.\n"})
     model.verify = again
     assert review(trusted).verdict == verdict
-    assert "A spare item" in model.asked("verify")[-1].last
-    assert "y = x + 10" not in model.asked("verify")[-1].last
+    with_the_edit = model.asked("review")[-1]
+    assert (len(with_the_edit.claims), "A spare item" in with_the_edit.last) == (1, True)
+    assert "y = x + 10" not in with_the_edit.last
 
 
 def test_a_refutation_ends_when_the_line_that_it_cites_goes(trusted, model):

@@ -23,7 +23,7 @@ def test_a_model_that_passes_blocks_and_is_tried_once_with_the_reviews_own_quest
     *trial, real = model.asked("verify")
     assert len(trial) == 5
     assert trial[0].last.split("\n")[-3:] == real.last.split("\n")[-3:]
-    assert review(untried, no_cache=True).verdict == "block"
+    assert review(untried, no_cache=True, record=False).verdict == "block"
     assert len(model.asked("verify")) == 7
 
 
