@@ -225,7 +225,7 @@ class Follower:
         height = 1 if record.finding.removed else quote.count("\n") + 1
         wanted = Tokens(file.path, quote, range(1, quote.count("\n") + 2)).words[:_MOST_TOKENS]
         matcher, best, highest = SequenceMatcher(b=wanted, autojunk=False), None, -1.0
-        for number in numbers:
+        for number in sorted(numbers, key=lambda number: abs(number - record.finding.line)):
             lines = range(number, min(number + height, len(file.new_lines) + 1))
             words = Tokens(file.path, file.new_text, lines).words[:_MOST_TOKENS]
             bonus = _ADDED_BONUS if file.adds(number) else 0.0
