@@ -324,9 +324,14 @@ class OpenedReview:
         review = decision.review
         if session.options.record:
             shown = {finding.id for finding in review.findings if wait.priority != Priority.BEHIND}
+            shown |= {silenced.finding.id for silenced in review.silenced}
             found = [replace(one, told=one.told or one.finding.id in shown) for one in decision.open_findings]
-            with self._recorder.noting_failure():
+            if records:  # The request keeps them open itself. Here they are only for `explain` and `dismiss`.
+                found = [replace(one, branches={}) for one in found]
+            try:
                 session.findings.save(found)
+            except StoreError as error:
+                review.notices.append(Phrase("The findings of this review were not stored: {cause}", cause=str(error)))
         if self._is_staged:
             fixed = unstaged_fixes(session.store, session.root, task.change.snapshot.read)
             review.notices += map(_fix_is_unstaged, fixed)

@@ -24,7 +24,7 @@ from codegate.core.phrase import Phrase
 from codegate.core.review import CONTINUES, OUT_OF_TIME, Review
 from codegate.core.wait import Wait
 from codegate.git.repository import Repository
-from codegate.review.gate.verdict import Decision
+from codegate.review.gate.verdict import Decision, lets_through
 from codegate.session import OpenedReview, Session
 from codegate.store.commits import CommitStore, Entry, State
 from codegate.store.saved_review import pack
@@ -122,7 +122,12 @@ class Committing:
     def _left_by_the_hook(self, decision: Decision) -> Review:
         review = decision.review
         self._state, self._outage = state_after(decision), is_outage(decision)
-        goes_on = self._entry and self._is_allowed(review) and uses_worker(self._session) and ran_out_of_time(review)
+        goes_on = (
+            self._entry
+            and lets_through(review, self._config.gate)
+            and uses_worker(self._session)
+            and ran_out_of_time(review)
+        )
         if not (goes_on and self._hand_over(review)):
             return review
         self._state = "waiting"
@@ -170,12 +175,9 @@ class Committing:
         still_staged = not self._repository.git.env.get("GIT_INDEX_FILE", "").endswith(".lock")
         if review.complete:
             return None
-        if self._entry is None or (still_staged and not self._is_allowed(review)):
+        if self._entry is None or (still_staged and not lets_through(review, self._config.gate)):
             return f"{review.program} review"
         return finishing_command(review.program, self._entry)
-
-    def _is_allowed(self, review: Review) -> bool:
-        return review.verdict != "block" and (review.complete or self._config.gate.on_incomplete == "allow")
 
     def _is_reviewed(self) -> bool:
         """Only a hint that the worker need not be called. Whether the answers still hold is the review's to say."""

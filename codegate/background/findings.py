@@ -97,6 +97,6 @@ class _TipReader:
 
 def _stands(one: Followed) -> bool:
     if one.judgement:
-        return one.judgement.verdict == "confirmed"
+        return one.judgement.blocks
     # An earlier release never closed a commit's findings, so an edited one of those was most likely mended.
     return one.inherited and (one.exact or bool(one.record.judgements))

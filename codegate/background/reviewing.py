@@ -10,9 +10,9 @@ from codegate.background.entries import open_entry, work_tree_of
 from codegate.core.budget import BudgetSpent
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline
-from codegate.core.errors import ModelError
+from codegate.core.errors import LeftToWorker, ModelError
 from codegate.core.events import Listener
-from codegate.core.review import CHECKS_ONLY, CONTINUES, OUT_OF_TIME, Review
+from codegate.core.review import CHECKS_ONLY, OUT_OF_TIME, Review
 from codegate.core.text import printable
 from codegate.core.wait import Wait
 from codegate.git.repository import Repository
@@ -37,8 +37,7 @@ def state_after(decision: Decision) -> State:
 
 
 def is_outage(decision: Decision) -> bool:
-    trouble = decision.trouble
-    return isinstance(trouble, ModelError) and not isinstance(trouble, BudgetSpent) and trouble.args[0] != CONTINUES
+    return isinstance(decision.trouble, ModelError) and not isinstance(decision.trouble, BudgetSpent | LeftToWorker)
 
 
 def ran_out_of_time(review: Review) -> bool:

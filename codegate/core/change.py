@@ -210,6 +210,10 @@ class Past:
         """Each commit before the change that edited a file, newest first, with its path and unmasked text there."""
         return ()
 
+    def has(self, commit: str) -> bool:
+        """Whether one of those commits is part of the change."""
+        return False
+
     def set_aside(self, path: str) -> Iterable[str]:
         """A file's text in each stash, and where it is staged or saved but not yet part of the change. Not masked."""
         return ()

@@ -29,6 +29,10 @@ class ModelUnavailable(ModelError):
     """No request will succeed: the server is down, the key is refused, the model is missing or the credit is spent."""
 
 
+class LeftToWorker(ModelError):
+    """The request is not made here, because the background worker makes it."""
+
+
 class ContextOverflow(ModelError):
     """The request does not fit the model's context."""
 

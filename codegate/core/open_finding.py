@@ -3,12 +3,13 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codegate.core.finding import Finding, Severity
 from codegate.core.review import ToolUse
 from codegate.core.text import digest, printable
 
-MOST_CODES, MOST_JUDGEMENTS = 8, 12  # Kept for one finding.
+_MOST_CODES, _MOST_JUDGEMENTS = 8, 12  # Kept for one finding.
 
 
 class TokenRun(Struct, frozen=True, array_like=True):
@@ -30,6 +31,7 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
 
     verdict: Literal["confirmed", "refuted", "unsure", "dismissed"]
     severity: Severity
+    keeps_block: bool = False  # It is `unsure` of a defect that had been confirmed.
     reason: str = ""
     cited: str = ""
     version: str  # A hash of the finding's function.
@@ -38,6 +40,10 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
     witnesses: list[TokenRun] = []  # Other code that the ruling rests on.
     changes: list[str] = []  # A hash of each change that was put to the model with this result.
     tool_uses: list[ToolUse] = []
+
+    @property
+    def blocks(self) -> bool:
+        return self.verdict == "confirmed" or self.keeps_block
 
 
 class OpenFinding(Struct, kw_only=True, omit_defaults=True):
@@ -49,12 +55,29 @@ class OpenFinding(Struct, kw_only=True, omit_defaults=True):
     judgements: list[Judgement] = []  # Newest first.
     branches: dict[str, bool] = {}  # Whether it is open, by `branch_key`, on each branch that has had it.
     at_rest: bool = False  # No change under way has it, so only an edit to its file can concern it.
-    audited: bool = False  # No review of a change has had it.
+    audited: bool = False  # Only audits have found it, so `status` does not list it.
     told: bool = False  # Someone has been shown it, which is not so for what only the worker has seen.
 
     @property
     def confirmed(self) -> bool:
         return self.finding.source == "model" and self.finding.verified
+
+    def news(self) -> "OpenFinding":
+        """The start of an update. It holds only what a review has learnt, so it cannot undo what another has."""
+        return replace(self, codes=[], judgements=[], branches={})
+
+    def updated_by(self, news: "OpenFinding") -> "OpenFinding":
+        if self.confirmed and not news.confirmed:  # Only a ruling ends a block.
+            return self
+        ruled = [(one.evidence, one.version, one.witnesses) for one in news.judgements]
+        older = (one for one in self.judgements if (one.evidence, one.version, one.witnesses) not in ruled)
+        return replace(
+            news,
+            codes=list(dict.fromkeys([*news.codes, *self.codes]))[:_MOST_CODES],
+            judgements=[*news.judgements, *older][:_MOST_JUDGEMENTS],
+            branches=self.branches | news.branches,
+            told=news.told or (self.told and self.confirmed == news.confirmed),
+        )
 
 
 def branch_key(name: str | None) -> str:

@@ -97,7 +97,10 @@ class Posting:
         # A merge queue's commit is not the pull request's: it gets the dismissals, and nothing is posted.
         if self._connected and not self._job.in_merge_queue:
             forge, account, *_ = self._connected
-            records = [*self._earlier, *decision.open_findings]
+            records = {record.finding.id: record for record in self._earlier}
+            for news in decision.open_findings:
+                known = records.get(news.finding.id)
+                records[news.finding.id] = known.updated_by(news) if known else news
             publisher = Publisher(forge, account, review, records, self.scope.head, self._decisions)
             with self._noting_failure():
                 self._refuse_another_change(forge.request())  # Asked again, in case of a push since.

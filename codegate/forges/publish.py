@@ -21,13 +21,13 @@ class Publisher:
         forge: Forge,
         account: str,
         review: Review,
-        records: Sequence[OpenFinding],
+        records: dict[str, OpenFinding],
         head: str,
         decisions: Decisions,
     ) -> None:
         """`records` are all the request's open findings, as the review has left them."""
         self._forge, self._account, self._review, self._head = forge, account, review, head
-        self._records, self._decisions = {record.finding.id: record for record in records}, decisions
+        self._records, self._decisions = records, decisions
         self._t = translator(review.language)
         self.paired: dict[str, Posted] = {}  # Each finding's thread, by the finding's id.
         self.failures: list[str] = []  # Of steps that the summary can do without.

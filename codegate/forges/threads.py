@@ -20,7 +20,7 @@ from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.text import clip
 from codegate.forges.base import MARKER, UNKNOWN_EDITOR, Comment, Thread
-from codegate.store.older_findings import upgraded
+from codegate.store.older_findings import from_quote
 
 REQUEST_BRANCH = "request"  # Stands for the pull request among the branches of an open finding.
 SUMMARY_MARKER = f"{MARKER}summary -->"
@@ -40,7 +40,7 @@ class ThreadRecord(Struct):
 
     @property
     def open_finding(self) -> OpenFinding:
-        return self.tracked or upgraded(self.finding, {})
+        return self.tracked or from_quote(self.finding, {})
 
 
 class _Blocks(Struct):

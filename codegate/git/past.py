@@ -52,12 +52,16 @@ class GitPast(Past):
         for commit, name, blob_id in self._versions[path]:
             yield commit, name, self._read(blob_id, name)
 
+    def has(self, commit: str) -> bool:
+        return not self.start or bool(self._git.text("rev-list", "-1", commit, "--not", self.start, "--"))
+
     def set_aside(self, path: str) -> Iterator[str]:
         if not is_plain_path(path):
             return
         for stash in self._stashes:  # Its work tree, its index and its untracked files.
-            yield from (self._read(f"{stash}{part}:{path}", path) for part in ("", "^2", "^3"))
-        if self._place == "work tree" or self._repository.branch() not in self.branches:
+            stashed = {self._read(f"{stash}{part}:{path}", path) for part in ("", "^2", "^3")}
+            yield from stashed - {self._read(f"{stash}^1:{path}", path)}
+        if self._place == "work tree" or self._checked_out not in self.branches:
             return
         if self._place == "commit":
             yield self._read(f":0:{path}", path)
@@ -73,6 +77,10 @@ class GitPast(Past):
         names = list(branch_commits(self._git, self._tip))
         detached = self._branch is None and find_commit(self._git, "HEAD") == self._tip
         return [*names, *([None] if detached else [])]
+
+    @cached_property
+    def _checked_out(self) -> str | None:
+        return self._repository.branch()
 
     @cached_property
     def _stashes(self) -> list[str]:

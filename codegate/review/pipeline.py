@@ -16,7 +16,7 @@ from codegate.checks.masking import MaskedSnapshot, masked_names
 from codegate.checks.secrets import SecretScanner
 from codegate.core.change import Change, FileChange
 from codegate.core.deadline import Deadline
-from codegate.core.errors import ModelUnavailable
+from codegate.core.errors import LeftToWorker
 from codegate.core.events import Listener, Progress, Stage
 from codegate.core.memo import Memo
 from codegate.core.open_finding import OpenFinding
@@ -170,7 +170,7 @@ class _Draft:
         policy, scanner = task.policy, task.scanner
         reviewer = Reviewer(connection, info, change, files, policy, scanner, self._evidence, answers, priority)
         if wait.for_worker:
-            reviewer.client.stopped_by = ModelUnavailable(CONTINUES)
+            reviewer.client.stopped_by = LeftToWorker(CONTINUES)
         return reviewer, ModelReview()
 
     def decide(self, decider: Decider, model: ModelReview, *, running: bool = False) -> Decision:

@@ -1,5 +1,6 @@
 """The record of what is wrong. All work trees of a repository share it. A damaged file is set aside, never deleted."""
 
+import math
 import sqlite3
 import time
 from collections.abc import Collection, Iterable
@@ -10,12 +11,12 @@ import msgspec
 from msgspec.structs import replace
 
 from codegate.core.errors import UsageError
-from codegate.core.open_finding import MOST_CODES, MOST_JUDGEMENTS, OpenFinding
+from codegate.core.open_finding import OpenFinding
 from codegate.store.database import encode, open_durable
 
 _MIGRATIONS = (
     (
-        "CREATE TABLE findings (id TEXT PRIMARY KEY, path TEXT NOT NULL, restless INTEGER NOT NULL,"
+        "CREATE TABLE findings (id TEXT PRIMARY KEY, path TEXT NOT NULL, anywhere INTEGER NOT NULL,"
         " open INTEGER NOT NULL, told INTEGER NOT NULL, saved REAL NOT NULL, record BLOB NOT NULL)",
     ),
 )
@@ -29,13 +30,13 @@ class FindingStore:
     def concerning(self, paths: Collection[str]) -> list[OpenFinding]:
         """Those in these files, and those that a change to any file may move or mend."""
         listed = msgspec.json.encode([path.encode("utf-8", "replace").decode() for path in paths]).decode()
-        return self._records("restless OR path IN (SELECT value FROM json_each(?))", listed)
+        return self._records("anywhere OR path IN (SELECT value FROM json_each(?))", listed)
 
     def all(self) -> list[OpenFinding]:
         return self._records("1")
 
-    def untold(self) -> list[OpenFinding]:
-        return self._records("open AND NOT told")
+    def untold(self, before: float = math.inf) -> list[OpenFinding]:
+        return self._records("open AND NOT told AND saved < ?", before)
 
     def one(self, id_start: str) -> OpenFinding:
         """The finding that the user means by an id, or the start of one."""
@@ -47,15 +48,21 @@ class FindingStore:
         return matches[0]
 
     def save(self, records: Collection[OpenFinding]) -> None:
-        """What another process has learnt of the same findings meanwhile is kept."""
+        """Each is a new finding, or the news of a known one."""
         if not records:
             return
         with self._open() as database, database:
             database.execute("BEGIN IMMEDIATE")
             for record in records:
                 rows = database.execute("SELECT record FROM findings WHERE id = ?", (record.finding.id,))
-                _put(database, next((_merged(earlier, record) for earlier in _decoded(rows)), record))
+                record = next((earlier.updated_by(record) for earlier in _decoded(rows)), record)
+                if record.codes:
+                    _put(database, record)
             database.execute("DELETE FROM findings WHERE NOT open AND saved < ?", (time.time() - _KEPT_SECONDS,))
+
+    def mark_told(self, records: Collection[OpenFinding]) -> None:
+        ids = {record.finding.id for record in records}
+        self.save([replace(record.news(), told=True) for record in self.untold() if record.finding.id in ids])
 
     def _records(self, condition: str, *values: object) -> list[OpenFinding]:
         if not self._path.exists():
@@ -73,21 +80,6 @@ def _decoded(rows: Iterable[tuple[bytes]]) -> list[OpenFinding]:
 
 def _put(database: sqlite3.Connection, record: OpenFinding) -> None:
     is_open = any(record.branches.values())
-    restless = record.confirmed or (is_open and not record.at_rest)
-    row = (record.finding.id, str(record.finding.path), restless, is_open, record.told, time.time(), encode(record))
+    anywhere = record.confirmed or (is_open and not record.at_rest)  # A change to any file may concern it.
+    row = (record.finding.id, str(record.finding.path), anywhere, is_open, record.told, time.time(), encode(record))
     database.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", row)
-
-
-def _merged(earlier: OpenFinding, record: OpenFinding) -> OpenFinding:
-    if earlier.confirmed and not record.confirmed:
-        return earlier
-    ruled = {one.evidence for one in record.judgements}
-    return replace(
-        record,
-        codes=list(dict.fromkeys([*record.codes, *earlier.codes]))[:MOST_CODES],
-        judgements=[*record.judgements, *(one for one in earlier.judgements if one.evidence not in ruled)][
-            :MOST_JUDGEMENTS
-        ],
-        branches=earlier.branches | record.branches,
-        told=record.told or (earlier.told and earlier.confirmed == record.confirmed),
-    )

@@ -19,7 +19,7 @@ class _Entry(Struct):
     told: list[str] = []
 
 
-def upgraded(finding: Finding, branches: dict[str, bool], *, told: bool = True) -> OpenFinding:
+def from_quote(finding: Finding, branches: dict[str, bool], *, told: bool = True) -> OpenFinding:
     """Only its quote is known. A block is ruled on again when it is first met."""
     code = code_of(finding.path, finding.symbol, finding.quote)
     return OpenFinding(finding=finding, codes=[code], branches=branches, at_rest=True, told=told)
@@ -30,7 +30,7 @@ def out_of_history(database: sqlite3.Connection, shared: Path) -> None:
     for finding, is_open, branch in database.execute("SELECT finding, open, branch FROM findings"):
         # The first release stored a branch's name, and the second its hash.
         key = branch[:16] if re.fullmatch("[0-9a-f]{64}", branch or "") else branch_key(branch)
-        records.append(upgraded(msgspec.json.decode(finding, type=Finding), {key: bool(is_open)}))
+        records.append(from_quote(msgspec.json.decode(finding, type=Finding), {key: bool(is_open)}))
     FindingStore(shared).save(records)
 
 
@@ -38,7 +38,7 @@ def out_of_commits(database: sqlite3.Connection, shared: Path) -> None:
     entries = [msgspec.json.decode(entry, type=_Entry) for (entry,) in database.execute("SELECT entry FROM changes")]
     FindingStore(shared).save(
         [
-            upgraded(finding, {branch_key(entry.branch): True}, told=finding.id in entry.told)
+            from_quote(finding, {branch_key(entry.branch): True}, told=finding.id in entry.told)
             for entry in entries
             for finding in entry.findings
         ]

@@ -7,6 +7,7 @@ import argparse
 import gc
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -80,28 +81,28 @@ def _gate_commit(repository: Repository, surely_staged: bool) -> int:
     from codegate.git.scope import Staged
 
     with _session(repository, HOOK_LIMITS, surely_staged=surely_staged) as session:
+        started = time.time()
         with showing_progress(session) as listener, session.opened(Staged()) as opened:
             committing = Committing(session, repository)
             review = opened.keep(committing.review(opened, listener))
         with suppress(CodegateError, OSError):
-            _show_late_findings(session, repository, review)
+            _show_late_findings(session, repository, review, started)
         code = _conclude(session, session.settings.config, review)
         committing.record(review, accepted=code == 0)
     return code
 
 
-def _show_late_findings(session: "Session", repository: Repository, review: "Review") -> None:
+def _show_late_findings(session: "Session", repository: Repository, review: "Review", before: float) -> None:
     """Of earlier commits: those that have never been printed, and that this commit does not mend."""
-    untold = session.findings.untold()
+    untold = session.findings.untold(before)  # A later one may be of this very commit.
     if not untold:
         return
-    from msgspec.structs import replace
-
     from codegate.background.findings import standing_findings
     from codegate.background.listing import listed_commits
 
     commits = {listed.commit: listed for listed in listed_commits(repository)}
     late = [one for one in standing_findings(session, repository, untold, commits) if one.commit]
+    session.findings.mark_told(untold)
     if not late:
         return
     from codegate.report.i18n import translator
@@ -115,7 +116,6 @@ def _show_late_findings(session: "Session", repository: Repository, review: "Rev
         draw_findings(screen, [one.finding for one in late if one.commit == commit], t)
     screen.gap()
     write(sys.stderr, screen.text())
-    session.findings.save([replace(one.record, told=True) for one in late])
 
 
 def _gate_range(repository: Repository, base: str, head: str) -> int:
@@ -190,10 +190,10 @@ def _conclude(session: "Session", config: "Config", review: "Review") -> int:
     """Show the review, and give the exit code."""
     from codegate.cli.options import format_variable
     from codegate.cli.output import EXIT_CODES, present
+    from codegate.review.gate.verdict import lets_through
 
     gate = config.gate
-    # An outage must not stop work.
-    allowed_incomplete = review.verdict == "incomplete" and gate.on_incomplete == "allow"
+    allowed_incomplete = review.verdict == "incomplete" and lets_through(review, gate)
     present(session, config, review, format_variable(), allowed_incomplete=allowed_incomplete)
     code = 0 if allowed_incomplete else EXIT_CODES[review.verdict]
     if gate.confirm and (review.findings or review.verdict != "pass"):

@@ -1,7 +1,7 @@
 """Following open findings into a change: where each one's code is now, and whether its last ruling still holds.
 
-Nothing here reads a flag that says "fixed". A ruling belongs to a version of the code, so a stash, a revert and
-another branch each get the answer for the code that they have.
+A ruling belongs to a version of the code, so a stash, a revert and another branch each get the answer for the code that
+they have. Whether a finding is open on a branch only helps to tell where edited code has come from.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -26,7 +26,8 @@ from codegate.syntax.languages import language_of
 from codegate.syntax.symbols import enclosing
 from codegate.syntax.tokens import Tokens, definitions, locate, meaning, occurrences
 
-_SIMILAR = 0.6  # The share of its tokens that a line elsewhere must have, to be taken for an edited finding's.
+# The share of its tokens that a line must have to be taken for a finding's. With nothing else to go by, it needs more.
+_SIMILAR, _VERY_SIMILAR = 0.6, 0.8
 _ADDED_BONUS = 0.2
 _MOST_TOKENS = 200
 
@@ -37,7 +38,8 @@ class Followed(Struct, eq=False):
     file: FileChange | None = None
     exact: bool = False  # Its tokens are as they were. Otherwise the place is a guess.
     inherited: bool = True  # The change comes from code that had it. Otherwise it only looks like such code.
-    block: bool = False  # It was confirmed, and is grave enough under the present policy. The rest is for those.
+    block: bool = False  # It was confirmed, and is grave enough under the present policy.
+    # Only a block has the fields below.
     version: str = ""
     evidence: Evidence | None = None
     judgement: Judgement | None = None  # The one that holds for this code and evidence.
@@ -67,6 +69,7 @@ class Follower:
         self._change, self._files, self._policy, self._scanner = change, files, policy, scanner
         self._evidence, self._own_branch = evidence, own_branch
         self._renamed = {file.old_path: file.path for file in files.values() if file.old_path}
+        self._unchanged: dict[str, FileChange] = {}
         self._without_layout: dict[str, FileChange] = {}
 
     @cached_property
@@ -75,73 +78,116 @@ class Follower:
 
     def follow(self, record: OpenFinding, *, thoroughly: bool = False) -> Followed | None:
         """None if the finding has nothing to do with this code. `thoroughly` looks in unchanged files too."""
-        outside = not (thoroughly or any(one.path in self._files or one.path in self._renamed for one in record.codes))
         block = self._is_block(record)
-        if outside and not (block or self._own_branch or (self._is_open(record) and not record.at_rest)):
-            return None
-        if outside and not self._own_branch and self._is_untouched(record):
-            return Followed(record, replace(record.finding, in_change=False), exact=True, block=block)
+        edited = any(code.path in self._files or code.path in self._renamed for code in record.codes)
+        if not (edited or thoroughly or self._own_branch):
+            may_have_moved = self._is_open(record) and (block or not record.at_rest)
+            if not (may_have_moved or (block and self._change.has_commits)):
+                return None
+            if self._is_untouched(record):
+                return Followed(record, replace(record.finding, in_change=False), exact=True, block=block)
         place = self._exact_place(record) or self._moved_place(record)
-        if place and not block and not (self._is_home(record, place) or self._descends(record, None)):
-            return None
-        if block:
-            followed = self._follow_block(record, place or self._likeliest_place(record))
-            return followed and replace(followed, block=True)
-        if place:
-            silent = (one for one in record.judgements if one.version == self._version(record, place.file))
-            return replace(self._placed(record, place), judgement=next(silent, None))
-        return Followed(record) if self._is_open(record) and self._descends(record, None) else None
+        place = place or (self._likeliest_place(record) if block else None)
+        followed = place and (self._follow_block(record, place) if block else self._follow_remark(record, place))
+        if followed or (
+            block and not self._severity_now(record.finding, (place.file if place else record.finding).path)
+        ):
+            return followed
+        return Followed(record, block=block) if self._is_open_here(record) else None
 
-    def _descends(self, record: OpenFinding, place: _Place | None) -> bool | None:
-        """Whether the change comes from code that had the defect. False if it was mended since; None if unknown."""
-        judged = {one.version: False for one in record.judgements if one.verdict == "refuted"}
-        judged |= {one.version: True for one in record.judgements if one.verdict == "confirmed"}
-        if place and (now := judged.get(self._version(record, place.file))) is not None:
-            return now
-        if self._is_open(record) and (self._own_branch or self._change.past.is_latest):
-            aside = () if self._own_branch else self._change.past.set_aside(record.finding.path)
-            if not any(self.holds(record, self._masked(record.finding.path, text)) for text in aside):
-                return True
-        had_it = None
-        paths = dict.fromkeys([*([place.file.old_path or place.file.path] if place else []), record.finding.path])
-        for _, name, text in (version for path in paths for version in self._change.past.versions(path)):
-            file = self._masked(name, text)
-            if (then := judged.get(self._version(record, file))) is not None:
-                return then
-            had_it = had_it or self.holds(record, file) or None
-        return had_it
+    def may_be_set_aside(self, record: OpenFinding) -> bool:
+        """Whether a stash or unstaged work has another version of its function, which may still have the defect."""
+        known = {self._version(record, self._own_file(record.codes[0]))}
+        known |= {one.version for one in record.judgements if one.verdict == "refuted"}
+        return any(self._version(record, file) not in known for file in self._set_aside(record))
+
+    def _follow_remark(self, record: OpenFinding, place: _Place) -> Followed | None:
+        if not (self._is_home(record, place) or self._is_open_here(record) or self._came_through(record)):
+            return None
+        silent = (one for one in record.judgements if one.version == self._version(record, place.file))
+        return replace(self._placed(record, place), judgement=next(silent, None))
+
+    def _follow_block(self, record: OpenFinding, place: _Place) -> Followed | None:
+        followed = replace(self._placed(record, place), block=True, version=self._version(record, place.file))
+        finding, severity = followed.finding, self._severity_now(record.finding, place.file.path)
+        if finding is None or severity is None:
+            return None
+        finding.severity = severity
+        inherited = self._inherits(record, place)
+        if inherited is None:
+            return None
+        followed.evidence = evidence = self._evidence.of(finding, place.file)
+        judgement = next((one for one in record.judgements if self._evidence.holds(one, evidence)), None)
+        followed.judgement, followed.inherited = judgement, inherited or bool(judgement and judgement.blocks)
+        if judgement is None:
+            followed.due = finding.in_change or inherited
+        elif judgement.blocks and finding.in_change and not self._change.whole_files:
+            # Any edit may be the fix, even where no name links it to the finding. Doubt is never the last word.
+            followed.due = judgement.keeps_block or self._evidence.change not in judgement.changes
+        return followed
+
+    def _inherits(self, record: OpenFinding, place: _Place) -> bool | None:
+        """True if the place comes from the code that was confirmed; False if it may; None if it is other code."""
+        if self._is_home(record, place):
+            had_defect = self._had_defect(record, place)
+            if place.exact:
+                return had_defect is not False
+            return had_defect or (False if had_defect is None and place.likeness >= _SIMILAR else None)
+        if self._verdict_on(record, place.file) is False:
+            return None
+        in_own_file = place.file.path == self._own_file(record.codes[0]).path
+        if self._came_through(record) or (in_own_file and self._is_open_here(record)):
+            return place.likeness >= _SIMILAR
+        return True if place.likeness >= _VERY_SIMILAR and self._is_open_here(record) else None
+
+    def _had_defect(self, record: OpenFinding, place: _Place) -> bool | None:
+        """By the nearest version of its function that was ruled on: this one, or one in an earlier commit."""
+        if (verdict := self._verdict_on(record, place.file)) is not None:
+            return verdict
+        if self._is_open_here(record):
+            return True
+        held = None
+        for path in dict.fromkeys([place.file.old_path or place.file.path, record.codes[0].path]):
+            for _, name, text in self._change.past.versions(path):
+                file = self._masked(name, text)
+                if (verdict := self._verdict_on(record, file)) is not None:
+                    return verdict
+                held = held or self.holds(record, file) or None
+        return held
+
+    def _verdict_on(self, record: OpenFinding, file: FileChange) -> bool | None:
+        """A fix in another file leaves a version both confirmed and refuted, and then it counts as confirmed."""
+        version = self._version(record, file)
+        ruled = [
+            one for one in record.judgements if one.version == version and (one.blocks or one.verdict == "refuted")
+        ]
+        return any(one.blocks for one in ruled) if ruled else None
+
+    def _came_through(self, record: OpenFinding) -> bool:
+        """Whether the change starts from its code, or has a commit that held it."""
+        if self.holds(record, _old_side(self._own_file(record.codes[0]))):
+            return True
+        if not self._change.has_commits or any(record.branches.get(branch) is False for branch in self.branches):
+            return False
+        past = self._change.past
+        versions = past.versions(record.codes[0].path)
+        return any(self.holds(record, self._masked(name, text)) and past.has(commit) for commit, name, text in versions)
+
+    def _is_open_here(self, record: OpenFinding) -> bool:
+        """Whether it was left open on this branch, and its code has not merely been put aside."""
+        if not (self._is_open(record) and (self._own_branch or self._change.past.is_latest)):
+            return False
+        return not any(self.holds(record, file) for file in self._set_aside(record))
+
+    def _set_aside(self, record: OpenFinding) -> Iterator[FileChange]:
+        path = record.codes[0].path
+        texts = () if self._own_branch else self._change.past.set_aside(path)
+        return (self._masked(path, text) for text in texts if text)
 
     def _version(self, record: OpenFinding, file: FileChange) -> str:
         """A hash of the finding's function in some version of its file, or of the file if it has no such function."""
         scopes = (scope for code in record.codes for scope in definitions(file.path, file.new_text, code.symbol))
         return meaning(file.path, file.new_text, next(scopes, range(1, len(file.new_lines) + 1)))
-
-    def _follow_block(self, record: OpenFinding, place: _Place | None) -> Followed | None:
-        if place is None:
-            return Followed(record) if self._is_open(record) and self._descends(record, None) else None
-        followed = self._placed(record, place)
-        finding = followed.finding
-        assert finding
-        severity = self._severity_now(finding)
-        if severity is None:
-            return None
-        finding.severity, followed.evidence = severity, self._evidence.of(finding, place.file)
-        holding = (one for one in record.judgements if self._evidence.holds(one, followed.evidence))
-        followed.judgement = judgement = next(holding, None)
-        followed.version = self._version(record, place.file)
-        if judgement:
-            followed.inherited = judgement.verdict != "unsure"
-            # Any edit may be the fix, even where no name links it to the finding.
-            stands = judgement.verdict == "confirmed" and finding.in_change and not self._change.whole_files
-            followed.due = stands and self._evidence.change not in judgement.changes
-            return followed
-        descends = self._descends(record, place)
-        at_home = self._is_home(record, place)
-        if not descends and not (at_home and (place.exact or (descends is None and place.likeness >= _SIMILAR))):
-            return Followed(record) if descends is False and self._is_open(record) else None
-        followed.inherited = bool(descends) or (descends is None and place.exact)
-        followed.due = finding.in_change or followed.inherited
-        return followed
 
     def _placed(self, record: OpenFinding, place: _Place) -> Followed:
         file, lines, was = place.file, place.lines, record.finding
@@ -164,7 +210,7 @@ class Follower:
     def _exact_place(self, record: OpenFinding) -> _Place | None:
         places = []
         for code in record.codes:
-            file = self._file(self._renamed.get(code.path, code.path))
+            file = self._own_file(code)
             if record.finding.removed:
                 return self._place_of_removal(record, code, file)
             if lines := locate(code, file.path, file.new_text):
@@ -189,12 +235,14 @@ class Follower:
         code = record.codes[0]
         if record.finding.removed or not (record.confirmed or self._is_open(record)):
             return None
-        own = self._file(self._renamed.get(code.path, code.path))
+        own = self._own_file(code)
         homes = definitions(own.path, own.new_text, code.symbol) if own.new_text else []
         edited = [home for home in homes if self._edits(own, home)]
         if edited and (code.symbol or self._most_alike(record, own, edited)):
             return None  # It was edited where it stood, and the same tokens elsewhere are only a twin.
-        for file in sorted(self._akin(code), key=lambda file: not definitions(file.path, file.new_text, code.symbol)):
+        for file in sorted(
+            self._possible_homes(code), key=lambda file: not definitions(file.path, file.new_text, code.symbol)
+        ):
             added = [lines for lines in occurrences(code, file.path, file.new_text) if file.adds(lines[0], lines[-1])]
             if added:
                 return _Place(file, min(added, key=lambda lines: abs(lines[0] - record.finding.line)), True)
@@ -203,18 +251,16 @@ class Follower:
     def _likeliest_place(self, record: OpenFinding) -> _Place | None:
         """Where an edit may have left the defect. None if no edit can have: then its code is gone."""
         code = record.codes[0]
-        own = self._file(self._renamed.get(code.path, code.path))
+        own = self._own_file(code)
         homes = definitions(own.path, own.new_text, code.symbol) if own.new_text else []
         if edited := [home for home in homes if self._edits(own, home)]:
             return self._best_line(record, own, (line for home in edited for line in home))
         places = []
-        for file in self._akin(code):
+        for file in self._possible_homes(code):
             added = (line for edit in file.edits for line in range(edit.new_start + 1, edit.new_end + 1))
             place = self._best_line(record, file, added)
-            has_its_name = code.symbol and definitions(file.path, file.new_text, code.symbol)
-            if place and (place.likeness >= _SIMILAR or (not homes and (file is own or has_its_name))):
-                places.append(place)
-        return max(places, key=lambda place: place.likeness, default=None)
+            places += [place] if place and (place.likeness >= _SIMILAR or not homes) else []
+        return max(places, key=lambda place: (self._is_home(record, place), place.likeness), default=None)
 
     def _most_alike(self, record: OpenFinding, file: FileChange, scopes: Sequence[range]) -> bool:
         place = self._best_line(record, file, (line for scope in scopes for line in scope))
@@ -230,11 +276,13 @@ class Follower:
             words = Tokens(file.path, file.new_text, lines).words[:_MOST_TOKENS]
             bonus = _ADDED_BONUS if file.adds(number) else 0.0
             matcher.set_seq1(words)
-            if words and matcher.quick_ratio() + bonus > highest and matcher.ratio() + bonus > highest:
-                best, highest = _Place(file, lines, False, matcher.ratio()), matcher.ratio() + bonus
+            likeness = matcher.ratio() if matcher.quick_ratio() + bonus > highest else 0.0
+            likeness = max(likeness, _VERY_SIMILAR) if _differ_in_names(words, wanted) else likeness
+            if words and likeness + bonus > highest:
+                best, highest = _Place(file, lines, False, likeness), likeness + bonus
         return best
 
-    def _akin(self, code: TokenRun) -> Iterator[FileChange]:
+    def _possible_homes(self, code: TokenRun) -> Iterator[FileChange]:
         """The changed files that its code could have gone to."""
         for file in self._files.values():
             if file.added and (language_of(file.path) == language_of(code.path) or file.old_path == code.path):
@@ -251,8 +299,9 @@ class Follower:
 
     def _is_block(self, record: OpenFinding) -> bool:
         gate, was = self._policy.config.gate, record.finding
-        severity = self._policy.rules.severity(was.rule, was.path, was.severity) or was.severity
-        return record.confirmed and gate.model_blocks != "never" and grave_enough(severity, gate)
+        if not record.confirmed or gate.model_blocks == "never":
+            return False
+        return grave_enough(self._severity_now(was, was.path) or was.severity, gate)
 
     def _is_open(self, record: OpenFinding) -> bool:
         return any(record.branches.get(branch) for branch in self.branches)
@@ -278,17 +327,20 @@ class Follower:
             self._without_layout[file.path] = replace(file, edits=meaningful_edits(file))
         return self._without_layout[file.path]
 
-    def _severity_now(self, finding: Finding) -> Severity | None:
+    def _severity_now(self, finding: Finding, path: str) -> Severity | None:
         """None if the model no longer reviews that file, or not under that rule."""
         rules = self._policy.rules
-        rule = next((rule for rule in rules.for_file(finding.path) if rule.id == finding.rule), None)
-        hidden = finding.path in self._change.kept_local or is_secret_file(finding.path)
-        if hidden or self._policy.selection.left_out(finding.path) or not (rule or finding.rule == INSTRUCTION_RULE):
+        rule = next((rule for rule in rules.for_file(path) if rule.id == finding.rule), None)
+        hidden = path in self._change.kept_local or is_secret_file(path) or self._policy.selection.left_out(path)
+        if hidden or not (rule or finding.rule == INSTRUCTION_RULE):
             return None
-        return rule.severity if rule and rule.team else rules.severity(finding.rule, finding.path, finding.severity)
+        return rule.severity if rule and rule.team else rules.severity(finding.rule, path, finding.severity)
 
-    def _file(self, path: str) -> FileChange:
-        return self._files.get(path) or self._masked(path, self._change.snapshot.read(path) or "")
+    def _own_file(self, code: TokenRun) -> FileChange:
+        path = self._renamed.get(code.path, code.path)
+        if path not in self._files and path not in self._unchanged:
+            self._unchanged[path] = self._masked(path, self._change.snapshot.read(path) or "")
+        return self._files.get(path) or self._unchanged[path]
 
     def _masked(self, path: str, text: str) -> FileChange:
         return FileChange(path=path, status="modified", new_text=self._scanner.mask(path, text))
@@ -296,6 +348,15 @@ class Follower:
 
 def _old_side(file: FileChange) -> FileChange:
     return FileChange(path=file.old_path or file.path, status="modified", new_text=file.old_text)
+
+
+def _differ_in_names(one: list[str], other: list[str]) -> bool:
+    """With a word and a sign in common, since any two short statements have the same shape."""
+    if len(one) != len(other):
+        return False
+    same = [word for word, its in zip(one, other, strict=True) if word == its]
+    only_names = all(word == its or (word + its).isidentifier() for word, its in zip(one, other, strict=True))
+    return only_names and {word.isidentifier() for word in same} == {True, False}
 
 
 def _widened(scope: range) -> range:

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from codegate.core.change import FileChange
 from codegate.core.finding import Finding
-from codegate.core.open_finding import MOST_CODES, MOST_JUDGEMENTS, Judgement, OpenFinding
+from codegate.core.open_finding import Judgement, OpenFinding
 from codegate.core.review import Review
 from codegate.core.text import digest
 from codegate.review.check import Checked
@@ -70,9 +70,11 @@ def named(found: Sequence[Finding], pairs: dict[int, Followed], taken: Collectio
 def is_resolved(one: Followed, review: Review, checked: Checked, rules: RuleBook) -> bool:
     """For an open finding that the review did not report. That a model said nothing is no fix."""
     was = one.record.finding
+    file = one.file or checked.files.get(was.path)
+    if was.path in checked.late or (file and file.unreadable):
+        return False
     if one.block:
         return one.finding is None or (one.judgement is not None and one.judgement.verdict == "refuted")
-    file = one.file or checked.files.get(was.path)
     if file is None or file.path not in checked.files:
         return one.finding is None
     if not _was_run(was, file, checked, rules):
@@ -83,44 +85,39 @@ def is_resolved(one: Followed, review: Review, checked: Checked, rules: RuleBook
     return one.finding is None or file.adds(one.finding.line)  # A check that read the line is believed.
 
 
-def seen(
+def sighting(
     finding: Finding, file: FileChange, one: Followed | None, judgement: Judgement | None, branches: list[str]
 ) -> OpenFinding:
-    """The record of a finding that the review reports, or has silenced."""
-    record = one.record if one else OpenFinding(finding=finding, codes=[])
-    record = judged(record, judgement)
-    unruled = record.confirmed and not finding.verified
+    """The news of a finding that the review reports, or has silenced."""
+    news = one.record.news() if one else OpenFinding(finding=finding, codes=[])
+    news.judgements = [judgement] if judgement else []
+    unruled = news.confirmed and not finding.verified
     if unruled and one and not one.inherited:
-        return record
+        return news
     return replace(
-        record,
-        finding=record.finding if unruled else replace(finding),  # The next ruling is told what was confirmed.
-        codes=list(dict.fromkeys([code_for(finding, file), *record.codes]))[:MOST_CODES],
+        news,
+        finding=news.finding if unruled else replace(finding),  # The next ruling is told what was confirmed.
+        codes=[code_for(finding, file)],
         version=version_of(finding, file),
-        branches=record.branches | dict.fromkeys(branches, True),
-        at_rest=False,
+        branches=dict.fromkeys(branches, True),
     )
 
 
-def judged(record: OpenFinding, judgement: Judgement | None) -> OpenFinding:
-    if judgement is None:
-        return record
-    others = (
-        one for one in record.judgements if (one.evidence, one.witnesses) != (judgement.evidence, judgement.witnesses)
-    )
-    return replace(record, judgements=[judgement, *others][:MOST_JUDGEMENTS])
-
-
-def closed(one: Followed, branches: list[str]) -> OpenFinding:
-    judgement, was = one.judgement, one.record.finding
-    if one.finding and one.file and not one.block:  # The check is silent on this version of the code.
-        judgement = Judgement(verdict="refuted", severity=was.severity, version=version_of(one.finding, one.file))
-    return replace(judged(one.record, judgement), branches=one.record.branches | dict.fromkeys(branches, False))
+def absence(one: Followed, closed_on: list[str]) -> OpenFinding | None:
+    """The news of one that it does not report, if there is any."""
+    record, judgement = one.record, one.judgement
+    if closed_on and one.finding and one.file and not one.block:  # The check is silent on this version of the code.
+        version = version_of(one.finding, one.file)
+        judgement = Judgement(verdict="refuted", severity=record.finding.severity, version=version)
+    news = replace(record.news(), at_rest=record.at_rest or (one.finding is not None and one.file is None))
+    news.judgements = [judgement] if judgement and judgement not in record.judgements else []
+    news.branches = {branch: False for branch in closed_on if record.branches.get(branch) is not False}
+    return None if news == record.news() else news
 
 
 def _was_run(finding: Finding, file: FileChange, checked: Checked, rules: RuleBook) -> bool:
     """Whether whatever raised the finding applies to its file this time."""
-    if file.unreadable or file.skipped or file.path in checked.late:
+    if file.skipped:
         return False
     if finding.source == "analyser":
         return any(run.ran and finding.rule.startswith(run.name) for run in checked.analysers)

@@ -17,7 +17,6 @@ from codegate.syntax.tokens import code_at, locate
 
 IGNORE_COMMENT = re.compile(r"codegate:\s*ignore\[([\w\s,/@.:-]+)\]", re.IGNORECASE)
 _ONLY_A_COMMENT = re.compile(r"\s*(#|//|/\*|\*|--|<!--|;|\{/\*|\{#|%)")
-_LONGEST_CALL = 60  # Lines.
 
 
 class Silencer:
@@ -125,9 +124,5 @@ def is_new_code(finding: Finding, file: FileChange) -> bool:
     """A comment is for the code that the team saw. A rule's long match is quoted by one line, so all of it counts."""
     if finding.source != "rule" or finding.end_line > finding.line:
         return file.touches(finding.line, finding.end_line)
-    depth = 0
-    for number, line in enumerate(file.new_lines[finding.line - 1 : finding.line + _LONGEST_CALL], finding.line):
-        depth += line.count("(") - line.count(")")
-        if depth <= 0:
-            return file.touches(finding.line, number)
-    return file.touches(finding.line, finding.end_line)
+    called = locate(code_for(finding, file), file.path, file.new_text) or lines_of(finding)
+    return file.touches(finding.line, called[-1])

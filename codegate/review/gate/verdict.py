@@ -5,7 +5,8 @@ from collections.abc import Collection, Sequence
 from msgspec import Struct, field
 from msgspec.structs import replace
 
-from codegate.core.change import Change, FileChange
+from codegate.config.schema import Gate
+from codegate.core.change import Change
 from codegate.core.finding import Finding, at_least, score
 from codegate.core.open_finding import Judgement, OpenFinding
 from codegate.core.phrase import Phrase
@@ -26,7 +27,7 @@ from codegate.syntax.languages import is_notebook
 _NO_MODEL = Phrase("there is no model that may rule on it")
 
 
-class ModelFinding(Struct):
+class RuledFinding(Struct):
     finding: Finding
     judgement: Judgement | None = None
     dismissal: Dismissal | None = None  # The model has ruled that it is this problem in other words.
@@ -36,7 +37,7 @@ class ModelReview(Struct, kw_only=True):
     """What the model's part of a review hands to the gate."""
 
     files: list[FileResult] = []
-    findings: list[ModelFinding] = []
+    findings: list[RuledFinding] = []
     rejected: list[RejectedClaim] = []
     tool_uses: list[ToolUse] = []
     gaps: list[str] = []
@@ -50,7 +51,7 @@ class ModelReview(Struct, kw_only=True):
 
 class Decision(Struct):
     review: Review
-    open_findings: list[OpenFinding] = []  # Those that the review has added or changed.
+    open_findings: list[OpenFinding] = []  # New ones, and news of the others.
     trouble: Exception | None = None  # What kept the server from answering, if anything did.
 
 
@@ -73,7 +74,7 @@ class Decider:
         for finding in checked.findings:
             silenced = silencer.silence(finding, checked.files[finding.path])
             self._checks_by_path.setdefault(finding.path, []).append((finding, silenced))
-        self.open_blocks = [one for one in followed if one.evidence]
+        self.open_blocks = [one for one in followed if one.block and one.file]  # Mended ones too, where ruled so.
         rivals = [one.finding for one in self.open_blocks if one.finding]
         for one in self.open_blocks:
             one.due = one.due and not (one.finding and one.file and silencer.silence(one.finding, one.file, rivals))
@@ -111,7 +112,7 @@ class Decider:
             refuted_claims=sum(claim.kind == "refuted" for claim in model.rejected),
         )
         claimed = (one for one in model.findings if not self._is_open_block(one.finding))
-        found = [*map(ModelFinding, checked.findings), *claimed]
+        found = [*map(RuledFinding, checked.findings), *claimed]
         pairs = remembering.pair_up([one.finding for one in found], self._followed)
         for one in self.open_blocks:
             index = next((index for index, paired in pairs.items() if paired is one), len(found))
@@ -132,34 +133,34 @@ class Decider:
         everything = policy.config.review_mode != "summary"
         review.diffs = [file for file in checked.files.values() if everything or file.path in with_findings]
         _move_to_true_lines(review)
-        return Decision(judged(review), records, model.trouble)
+        return Decision(with_verdict(review), records, model.trouble)
 
     def _is_open_block(self, finding: Finding) -> bool:
         """Whether an open block stands for a model's finding, so that the block's ruling is the only one."""
         for one in self.open_blocks:
-            confirmed = one.judgement is not None and one.judgement.verdict == "confirmed"
+            confirmed = one.judgement is not None and one.judgement.blocks
             if one.finding and one.inherited and (one.exact or confirmed) and same_problem(one.finding, finding):
                 return one.finding.in_change or not finding.in_change
         return False
 
-    def _standing(self, one: Followed, review: Review, cause: str) -> ModelFinding | None:
+    def _standing(self, one: Followed, review: Review, cause: str) -> RuledFinding | None:
         """An open block as a finding of this review, if the change carries it and no ruling has ended it."""
         assert one.finding
         finding, judgement = replace(one.finding), one.judgement
         if not finding.in_change or (judgement and judgement.verdict == "refuted"):
             return None
         if judgement:
-            finding.verified, finding.ruling = judgement.verdict == "confirmed", judgement.reason
-            finding.unsure = not finding.verified
+            finding.verified, finding.unsure = judgement.blocks, not judgement.blocks
+            finding.ruling = finding.ruling if judgement.keeps_block else judgement.reason
         else:
             # An outage must not stop work, so a commit goes through. The push is the last chance.
             finding.verified = one.inherited and (self._change.has_commits or one.unanswered)
         if one.due and not judgement:
             place = f"{finding.path}:{finding.line}"
             review.gaps.append(Phrase("the finding at {place} was not verified: {cause}", place=place, cause=cause))
-        return ModelFinding(finding, judgement)
+        return RuledFinding(finding, judgement)
 
-    def _silence_and_merge(self, found: Sequence[ModelFinding]) -> tuple[list[Finding], list[Silenced]]:
+    def _silence_and_merge(self, found: Sequence[RuledFinding]) -> tuple[list[Finding], list[Silenced]]:
         heard, silenced = [], {}
         rivals = [one.finding for one in found if one.finding.source == "model"]
         for one in found:
@@ -188,8 +189,8 @@ class Decider:
         proved = finding.source != "model" or finding.verified
         return proved and finding.in_change and grave_enough(finding.severity, self._policy.config.gate)
 
-    def _remember(self, review: Review, found: Sequence[ModelFinding], pairs: dict[int, Followed]) -> list[OpenFinding]:
-        """Lists what is resolved, and returns the records to store."""
+    def _remember(self, review: Review, found: Sequence[RuledFinding], pairs: dict[int, Followed]) -> list[OpenFinding]:
+        """Lists what is resolved, and returns the news of the open findings."""
         records, reported = [], set(pairs.values())
         branches = self._follower.branches if self._follower and (found or self._followed) else []
         shown = {finding.id: finding for finding in (*review.findings, *(one.finding for one in review.silenced))}
@@ -199,27 +200,22 @@ class Decider:
             if finding.id in shown or finding.verified:
                 ruled = one.judgement is not None or finding.source != "model"
                 finding = finding if ruled else replace(finding, verified=False)
-                file: FileChange = self._checked.files[finding.path]
-                record = remembering.seen(finding, file, pairs.get(index), one.judgement, branches)
-                audited = self._change.whole_files and (index not in pairs or record.audited)
-                records.append(replace(record, at_rest=self._change.whole_files, audited=audited))
-        for earlier in self._followed:
+                file = self._checked.files[finding.path]
+                news = remembering.sighting(finding, file, pairs.get(index), one.judgement, branches)
+                audited = self._change.whole_files and (index not in pairs or news.audited)
+                records.append(replace(news, at_rest=self._change.whole_files, audited=audited))
+        for earlier in (one for one in self._followed if one not in reported):
             record = earlier.record
-            if earlier in reported:
-                continue
-            if remembering.is_resolved(earlier, review, self._checked, self._policy.rules):
-                if any(record.branches.get(branch, any(record.branches.values())) for branch in branches):
-                    review.resolved.append(record.finding)
-                record = remembering.closed(earlier, branches)
-            elif earlier.finding and earlier.file is None:
-                record = replace(record, at_rest=True)
-            else:
-                record = remembering.judged(record, earlier.judgement)
-            records += [record] if record != earlier.record else []
+            resolved = remembering.is_resolved(earlier, review, self._checked, self._policy.rules)
+            was_open = any(record.branches.get(branch, any(record.branches.values())) for branch in branches)
+            if resolved and was_open and self._follower and self._follower.may_be_set_aside(record):
+                resolved = False
+            review.resolved += [record.finding] if resolved and was_open else []
+            records += filter(None, [remembering.absence(earlier, branches if resolved else [])])
         return records
 
 
-def judged(review: Review) -> Review:
+def with_verdict(review: Review) -> Review:
     """With the verdict that its findings and its gaps call for."""
     verdict: Verdict = "pass" if review.complete else "incomplete"
     if any(finding.blocking for finding in review.findings) or any(item.blocking for item in review.suppressions):
@@ -227,10 +223,15 @@ def judged(review: Review) -> Review:
     return replace(review, verdict=verdict)
 
 
+def lets_through(review: Review, gate: Gate) -> bool:
+    """Whether a hook allows git to go on. An outage must not stop work."""
+    return review.verdict == "pass" or (review.verdict == "incomplete" and gate.on_incomplete == "allow")
+
+
 def with_gap(review: Review | None, gap: str) -> Review:
     """With no review, it stands for one that could not be made."""
     review = review or Review(verdict="incomplete")
-    return judged(replace(review, gaps=[*review.gaps, gap]))
+    return with_verdict(replace(review, gaps=[*review.gaps, gap]))
 
 
 def as_one(reviews: Sequence[Review]) -> Review:
@@ -242,7 +243,7 @@ def as_one(reviews: Sequence[Review]) -> Review:
         whole.model, whole.project = review.model or whole.model, review.project
         whole.usage = whole.usage.plus(review.usage)
     whole.findings.sort(key=lambda finding: not finding.blocking)
-    return judged(replace(whole, score=score(whole.findings)))
+    return with_verdict(replace(whole, score=score(whole.findings)))
 
 
 def _move_to_true_lines(review: Review) -> None:

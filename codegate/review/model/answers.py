@@ -49,7 +49,7 @@ class _Stored(Struct, omit_defaults=True):
     contents: list[str] = []  # Whole changes in which the evidence is known to be that, which spares looking again.
     request: str = ""
     linked: list[str] = []  # The other units that it was shown with.
-    among: str = ""  # The whole change, if all of that was asked about at one time.
+    whole_change: str = ""  # A hash of all the change's units, if they were all asked about at one time.
     tool_uses: list[ToolUse] = []
     crowded: bool = False
     excused: bool = False
@@ -84,7 +84,7 @@ class Answers:
     def has_answer(self, unit: Unit) -> bool:
         return bool(self._holding(unit))
 
-    def set_company(self, units: Sequence[Unit], *, together: bool) -> None:
+    def require_company(self, units: Sequence[Unit], *, together: bool) -> None:
         """From now on an answer counts only if its unit was shown with those it is linked to, or with all of them."""
         self._whole, self._together = digest(*sorted(unit.name for unit in units))[:16], together and len(units) > 1
         self._excerpts.link(units)
@@ -118,7 +118,7 @@ class Answers:
                 contents=[self._content],
                 request=request,
                 linked=[_short(link.unit) for link in self._excerpts.links.get(unit, [])],
-                among=self._whole if with_all or self._together else "",
+                whole_change=self._whole if with_all or self._together else "",
                 tool_uses=answer.tool_uses,
                 crowded=answer.crowded,
                 excused=answer.excused,
@@ -134,9 +134,9 @@ class Answers:
 
     def _had_company(self, unit: Unit, stored: _Stored) -> bool:
         if self._together:
-            return stored.among == self._whole
+            return stored.whole_change == self._whole
         for other, _ in self._excerpts.links.get(unit, []):
-            # One of two is asked again. If the other has no answer, it will be shown this one when it is asked.
+            # If neither was shown the other, it is enough to ask about one of them again.
             if _short(other) not in stored.linked and other.name < unit.name:
                 theirs = [one for one, _ in self._found.get(other, [])]
                 if theirs and not any(one.request == stored.request or _short(unit) in one.linked for one in theirs):
@@ -145,12 +145,12 @@ class Answers:
 
     def _with_same_evidence(self, unit: Unit) -> list[tuple[_Stored, Answer]]:
         if unit not in self._found:
-            versions = self._read(unit)
-            answers = ((stored, self._answer(unit, stored)) for stored in versions if not stored.split)
+            answers = ((stored, self._answer(unit, stored)) for stored in self._read(unit) if not stored.split)
             self._found[unit] = found = [(stored, answer) for stored, answer in answers if answer]
-            if self._content and any(self._content not in stored.contents for stored, _ in found):
-                for stored, _ in found:
-                    stored.contents = list(dict.fromkeys([self._content, *stored.contents]))[:_VERSIONS_KEPT]
+            if self._content and (checked := {one.request for one, _ in found if self._content not in one.contents}):
+                versions = self._read(unit)  # Again, since another process may have added one meanwhile.
+                for stored in (stored for stored in versions if stored.request in checked):
+                    stored.contents = [self._content, *stored.contents][:_VERSIONS_KEPT]
                 self._write(unit, versions)
         return self._found[unit]
 

@@ -15,7 +15,7 @@ from codegate.core.review import RejectedClaim, RejectionKind, ToolUse
 from codegate.core.text import clip, digest
 from codegate.review.gate.dismissals import Dismissal
 from codegate.review.gate.identity import code_for, identify
-from codegate.review.gate.verdict import Decider, ModelFinding
+from codegate.review.gate.verdict import Decider, RuledFinding
 from codegate.review.model.answers import Answer
 from codegate.review.model.client import reason_for
 from codegate.review.model.hearing import Hearing, hold_hearings, statement
@@ -92,7 +92,7 @@ def _findings(answer: Answer, reviewer: Reviewer, decider: Decider) -> tuple[Out
             suspect.judgement = _recalled(suspect, reviewer)
             suspects.append(suspect)
         else:
-            outcome.findings.append(ModelFinding(finding))
+            outcome.findings.append(RuledFinding(finding))
     return outcome, suspects
 
 
@@ -125,7 +125,7 @@ def _outcome(plain: Outcome, suspects: list[_Suspect], reviewer: Reviewer, finis
     for suspect in suspects:
         finding, judgement = replace(suspect.finding), suspect.judgement
         if judgement is None:
-            outcome.findings.append(ModelFinding(finding))
+            outcome.findings.append(RuledFinding(finding))
             outcome.unconfirmed.append(finding)
             continue
         outcome.tool_uses += judgement.tool_uses
@@ -142,7 +142,7 @@ def _outcome(plain: Outcome, suspects: list[_Suspect], reviewer: Reviewer, finis
             rule = reviewer.rule_for(replace(suspect.placed.claim, severity=judgement.severity), finding.path)
             finding.severity = rule.severity if rule else finding.severity  # The team's own severity stays.
         dismissal = suspect.dismissal if judgement.verdict == "dismissed" else None
-        outcome.findings.append(ModelFinding(finding, judgement, dismissal))
+        outcome.findings.append(RuledFinding(finding, judgement, dismissal))
     return outcome
 
 
@@ -150,7 +150,7 @@ def _rule_on(suspects: Sequence[_Suspect], sent: Excerpt | None, reviewer: Revie
     """Returns those that got a ruling."""
     findings = [suspect.finding for suspect in suspects]
     excerpt = sent or reviewer.excerpt_around(findings, [suspect.placed.unit for suspect in suspects])
-    statements = [statement(one.finding, reviewer, _note(one.dismissal)) for one in suspects]
+    statements = [statement(one.finding, reviewer, reviewer.mask(_note(one.dismissal))) for one in suspects]
     hearing = Hearing(findings, statements, excerpt, reviewer, dismissals=any(one.dismissal for one in suspects))
     rulings, tool_uses = hearing.ask()
     for index, ruling in rulings.items():

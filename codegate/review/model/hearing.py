@@ -17,7 +17,7 @@ from codegate.providers.base import Request
 from codegate.review.gate.identity import version_of
 from codegate.review.model.client import input_tokens
 from codegate.review.model.place import Locator, Place
-from codegate.review.model.replies import Ruling, rulings_schema
+from codegate.review.model.replies import Ruling
 from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
 from codegate.review.model.rulings import Statement, ask_for_rulings, rulings_request
 from codegate.review.plan.excerpts import Excerpt
@@ -133,7 +133,7 @@ class Hearing:
     def _request(self, more_code: str) -> Request:
         reviewer, fast = self._reviewer, self._reviewer.budget.fast
         paths = [unit.file.path for unit in self._excerpt.basis] or [finding.path for finding in self._findings]
-        request = rulings_request(
+        return rulings_request(
             reviewer.system_prompt(paths, reviewer.budget),
             self._excerpt.text + more_code,
             self.statements,
@@ -142,9 +142,8 @@ class Hearing:
             tools=self._tools,
             whole_files=reviewer.whole_files,
             again=self._again,
+            dismissals=self._dismissals,
         )
-        schema = rulings_schema(len(self.statements), fast=fast, again=self._again, dismissals=self._dismissals)
-        return replace(request, schema=schema)
 
     @cached_property
     def _free(self) -> int:

@@ -24,7 +24,9 @@ def work_through(reviewer: Reviewer, decider: Decider, tally: Tally, for_worker:
     """Fills the tally, and yields whenever there may be progress to show."""
     plan, client = reviewer.plan, reviewer.client
     blocks = still_due(decider.open_blocks, reviewer)
-    jobs = [_review_part(units, reviewer, decider, _riders(reviewer, decider), for_worker) for units in plan.parts]
+    jobs = [
+        _review_part(units, reviewer, decider, _blocks_to_send(reviewer, decider), for_worker) for units in plan.parts
+    ]
     if plan.known:
         recalled = confirm(reviewer.answers.recall(plan.known), reviewer, decider)
         tally.add(next(recalled))  # Here and now, so that no deadline can lose a known block.
@@ -49,7 +51,7 @@ def first_requests(reviewer: Reviewer, decider: Decider) -> tuple[ModelReview, l
     if plan.known:
         tally.add(next(confirm(reviewer.answers.recall(plan.known), reviewer, decider)))
     for units in plan.parts:
-        excerpt, blocks = reviewer.excerpt(units, budget), _riders(reviewer, decider)
+        excerpt, blocks = reviewer.excerpt(units, budget), _blocks_to_send(reviewer, decider)
         hearing = hearing_for(blocks, excerpt, reviewer) if blocks else None
         requests.append(review_request(units, excerpt, reviewer, budget, hearing=hearing))
     problem = reviewer.client.stopped_by
@@ -58,7 +60,7 @@ def first_requests(reviewer: Reviewer, decider: Decider) -> tuple[ModelReview, l
     return result, [*requests, *filter(None, [tally.summary_request])]
 
 
-def _riders(reviewer: Reviewer, decider: Decider) -> list[Followed]:
+def _blocks_to_send(reviewer: Reviewer, decider: Decider) -> list[Followed]:
     """The open blocks that go with the review's request. With several requests, the fix may be in any of them."""
     possible = len(reviewer.plan.parts) == 1 and reviewer.right_to_block.role == "blocking"
     return [one for one in decider.open_blocks if one.due][:MOST_CLAIMS] if possible else []

@@ -13,7 +13,7 @@ from codegate.core.finding import Finding
 from codegate.core.phrase import Phrase
 from codegate.core.review import OUT_OF_TIME, FileResult, ModelUsed, RejectedClaim, ToolUse
 from codegate.providers.base import Request
-from codegate.review.gate.verdict import ModelFinding, ModelReview
+from codegate.review.gate.verdict import ModelReview, RuledFinding
 from codegate.review.model.client import reason_for
 from codegate.review.model.reviewer import Reviewer
 from codegate.review.model.summary import recall_summary, summarise, summary_request
@@ -27,7 +27,7 @@ class Outcome(Struct):
     units: list[Unit]
     cached: bool = False
     failures: dict[Unit, str] = {}
-    findings: list[ModelFinding] = []
+    findings: list[RuledFinding] = []
     rejected: list[RejectedClaim] = []
     tool_uses: list[ToolUse] = []
     notices: list[str] = []

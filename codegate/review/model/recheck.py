@@ -35,6 +35,8 @@ def still_due(blocks: Sequence[Followed], reviewer: Reviewer) -> list[Followed]:
 
 def hearing_for(blocks: Sequence[Followed], excerpt: Excerpt, reviewer: Reviewer) -> Hearing:
     statements = [statement(_finding(one), reviewer, _note(one)) for one in blocks]
+    # These words were stored, perhaps by a release that knew fewer kinds of secret.
+    statements = [one._replace(quote=reviewer.mask(one.quote), text=reviewer.mask(one.text)) for one in statements]
     return Hearing([_finding(one) for one in blocks], statements, excerpt, reviewer, again=True)
 
 
@@ -75,20 +77,17 @@ def take_rulings(
         if ruling.claim != index + 1 and ruling.verdict == "refuted":
             continue
         judgement = hearing.judgement(ruling, finding, tool_uses)
-        if judgement.verdict == "refuted" and one.judgement:
+        if one.judgement and one.judgement.verdict == "confirmed":
             # Its evidence is as it was, so only an edit elsewhere can have mended it.
-            cited = hearing.cited(ruling, finding, bool(tool_uses))
-            judgement.verdict = "refuted" if cited and _is_edit_elsewhere(cited, finding, reviewer) else "confirmed"
-            judgement.reason = judgement.reason if judgement.verdict == "refuted" else one.judgement.reason
-        if judgement.verdict not in ("confirmed", "refuted"):
+            cited = hearing.cited(ruling, finding, bool(tool_uses)) if judgement.verdict == "refuted" else None
+            if not (cited and _is_edit_elsewhere(cited, finding, reviewer)):
+                judgement = replace(one.judgement, changes=[*judgement.changes, *one.judgement.changes][:_MOST_CHANGES])
+        elif judgement.verdict not in ("confirmed", "refuted"):
             if not final:
                 continue
-            judgement.verdict = "confirmed" if one.inherited else "unsure"
-        if judgement.verdict == "refuted":
+            judgement.verdict, judgement.keeps_block = "unsure", one.inherited
+        if judgement.verdict == "refuted":  # Its function may be gone, and a later change must know this version.
             judgement.version = one.version
-        elif one.judgement:
-            changes = [*judgement.changes, *one.judgement.changes][:_MOST_CHANGES]
-            judgement = replace(one.judgement, changes=changes)
         reviewer.memo.put(recheck_key(one, reviewer), msgspec.json.encode(judgement))
         one.judgement, one.due = judgement, False
         settled.append(one)
@@ -114,7 +113,7 @@ def _note(one: Followed) -> str:
 def recheck_key(one: Followed, reviewer: Reviewer) -> str:
     assert one.evidence
     finding, reader = one.record.finding, reviewer.evidence
-    about = (finding.id, finding.title, one.evidence.digest, str(one.inherited))
+    about = (finding.id, finding.title, one.evidence.digest, one.version)
     return digest("recheck 1", reviewer.client.info.identity, *about, reader.change, reviewer.content)
 
 

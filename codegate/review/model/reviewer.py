@@ -1,7 +1,7 @@
 """One model, set up for one change: what asking and confirming both need."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -57,6 +57,7 @@ class Reviewer:
         self.files = {file.path: file for file in files}
         self.policy, self.whole_files, self.memo, self.evidence = policy, change.whole_files, cache_memo, evidence
         self.snapshot = MaskedSnapshot(change.snapshot, scanner, policy.selection.visible)
+        self.mask = partial(scanner.mask, "claim.txt")
         self.content = _content(change, policy)
         self._last_look, memory, deadline = change.last_look, connection.memory, connection.deadline
 

@@ -42,6 +42,7 @@ def rulings_request(
     tools: bool = False,
     whole_files: bool = False,
     again: bool = False,
+    dismissals: bool = False,
 ) -> Request:
     """It starts as the review's request did, so that the server's cache serves that part."""
     task = render_prompt(
@@ -49,7 +50,12 @@ def rulings_request(
     )
     text = f"{code}{listed(statements)}\n\n{task}"
     count = len(statements)
-    return question(system, text, rulings_schema(count, fast=fast), ruling_tokens(count, fast=fast))
+    return question(
+        system,
+        text,
+        rulings_schema(count, fast=fast, again=again, dismissals=dismissals),
+        ruling_tokens(count, fast=fast),
+    )
 
 
 def listed(statements: Sequence[Statement]) -> str:

@@ -44,8 +44,10 @@ def recall_summary(request: Request, reviewer: Reviewer) -> str:
 
 
 def summarise(request: Request, reviewer: Reviewer) -> str:
-    summary = reviewer.client.ask(request, Summary).value.summary
-    reviewer.memo.put(_key(request, reviewer), summary.encode("utf-8", "replace"))
+    reviewer.client.check_available()
+    with reviewer.runner.turn([_key(request, reviewer)]):
+        summary = recall_summary(request, reviewer) or reviewer.client.ask(request, Summary).value.summary
+        reviewer.memo.put(_key(request, reviewer), summary.encode("utf-8", "replace"))
     return summary
 
 

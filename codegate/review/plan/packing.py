@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 class Memory(Protocol):
     def has_answer(self, unit: Unit) -> bool: ...
 
-    def set_company(self, units: Sequence[Unit], *, together: bool) -> None: ...
+    def require_company(self, units: Sequence[Unit], *, together: bool) -> None: ...
 
     def was_split(self, unit: Unit) -> bool:
         """Whether the unit proved too much for the model, so that its halves have the answers."""
@@ -78,7 +78,7 @@ def plan(
         planned.units += units
         to_ask |= _within_quota([unit for unit in units if not memory.has_answer(unit)], quota, planned)
     answered = [unit for unit in planned.units if memory.has_answer(unit)]
-    memory.set_company(planned.units, together=together)
+    memory.require_company(planned.units, together=together)
     planned.known = [unit for unit in answered if memory.has_answer(unit)]
     to_ask |= _within_quota([unit for unit in answered if not memory.has_answer(unit)], quota, planned)
     planned.parts = pack([unit for unit in planned.units if unit in to_ask], budget, excerpts, deadline)

@@ -271,3 +271,47 @@ def test_the_push_finishes_a_commit_of_300_files(team):
     assert "limits.maxFiles" in commit(team, "large")
     code, said = push(team)
     assert (code, "300 of 300" in said, states(team)) == (0, True, {"large": "reviewed"})
+
+
+def test_a_commit_elsewhere_ends_no_block_whose_edit_is_unstaged(blocked_commit, model):
+    blocked_commit.git("reset", "-q")
+    blocked_commit.write({"shop.py": DIVIDES.replace("a / b", "divide(a, b)")})
+    blocked_commit.stage({"other.py": "other = 1\n"})
+    assert "resolved" not in commit(blocked_commit, "other work")
+    model.verify = UNSURE
+    blocked_commit.git("add", "shop.py")
+    assert refused(blocked_commit)
+
+
+@pytest.mark.parametrize("branch", ["main", "topic"])
+def test_a_bug_that_was_deleted_blocks_no_similar_code(blocked_push, model, branch):
+    blocked_push.git("push", "-q", "--no-verify")
+    blocked_push.stage({"shop.py": None})
+    assert "resolved" in commit(blocked_push, "deleted")
+    model.verify = UNSURE
+    blocked_push.git("push", "-q")
+    blocked_push.git("checkout", "-qB", branch)
+    blocked_push.stage({"geo.py": "def area(a, b):\n    return a * b\n"})
+    commit(blocked_push, "area")
+    assert push(blocked_push, "origin", "HEAD")[0] == 0
+
+
+def test_a_bug_that_was_given_up_blocks_no_other_work(blocked_commit, model):
+    blocked_commit.git("reset", "-q", "--hard")
+    blocked_commit.stage({"geo.py": "def area(a, b):\n    return a * b\n"})
+    assert "resolved" in commit(blocked_commit, "area")
+
+
+@pytest.mark.parametrize("body", ["return total / count", "share = divmod(total, count)"])
+def test_a_bug_that_moved_under_other_names_is_ruled_on(blocked_push, body):
+    blocked_push.commit({"shop.py": None, "stats.py": f"def average(total, count):\n    {body}\n"})
+    code, said = push(blocked_push)
+    assert (code, "stats.py" in said) == (1, True)
+
+
+def test_doubt_about_a_fix_is_not_the_last_word(blocked_commit, model):
+    blocked_commit.stage({"shop.py": DIVIDES.replace("a / b", "a / max(b, 1)")})
+    model.verify = rulings("refuted", "a line that is nowhere")
+    assert refused(blocked_commit)
+    model.verify = rulings("refuted", "return a / max(b, 1)")
+    assert [blocked_commit.review(*flags)["verdict"] for flags in ([], ["--no-cache"])] == ["block", "pass"]
