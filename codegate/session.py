@@ -201,12 +201,21 @@ class Session:
         with self.opened(what, cancel) as opened:
             return opened.keep(opened.run(Wait(), listener).review)
 
+    def records_for(self, change: Change) -> Records:
+        if not self.options.record:
+            return Records(self.cache)
+        try:
+            paths = {path for file in change.files for path in (file.path, file.old_path) if path}
+            return Records(self.cache, self.findings.concerning(paths))
+        except StoreError as error:
+            return Records(self.cache, gaps=[Phrase("earlier blocks could not be read: {cause}", cause=str(error))])
+
     def review_draft(
         self, change: Change, scanner: SecretScanner, listener: Listener | None, cancel: threading.Event | None
     ) -> Decision:
-        """One of a series that leaves no record or report. With one scanner, a secret seen once stays masked."""
+        """One of a series that stores nothing but its answers. With one scanner, a secret seen once stays masked."""
         with self._task(change, scanner, cancel, None) as task:
-            return pipeline.review(task, Records(self.cache), Wait(), listener)
+            return pipeline.review(task, self.records_for(change), Wait(), listener)
 
     @contextmanager
     def opened(
@@ -348,16 +357,10 @@ class OpenedReview:
         return review if self.task.cancel.cancelled else self._recorder.keep(review)
 
     def _records(self) -> Records:
-        session, change = self._session, self.task.change
-        if not session.options.record:
-            return Records(session.cache)
         with self._recorder.noting_failure():  # Trouble with the other stores is no reason to go without this one.
-            session.migrate()
-        try:
-            paths = {path for file in change.files for path in (file.path, file.old_path) if path}
-            return Records(session.cache, session.findings.concerning(paths))
-        except StoreError as error:
-            return Records(session.cache, gaps=[Phrase("earlier blocks could not be read: {cause}", cause=str(error))])
+            if self._session.options.record:
+                self._session.migrate()
+        return self._session.records_for(self.task.change)
 
 
 def _fix_is_unstaged(path: str) -> str:

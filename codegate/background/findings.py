@@ -19,6 +19,7 @@ from codegate.git.scope import Trees
 from codegate.review.gate.evidence import EvidenceReader
 from codegate.review.gate.following import Followed, Follower
 from codegate.review.gate.silence import Silencer
+from codegate.review.gate.verdict import blocks
 from codegate.session import Session
 from codegate.syntax.languages import language_of
 
@@ -48,7 +49,11 @@ def standing_findings(
                 if tip and (finding := reader.find(record, tip, branch)):
                     commits = commits_of_line(git, tip, finding) if listed else ()
                     commit = next((commit for commit in commits if commit in listed), "")
-                    found += [StandingFinding(finding, record, branch, commit)] if commit or finding.blocking else []
+                    found += (
+                        [StandingFinding(finding, record, branch, commit)]
+                        if commit or (finding.blocking and not finding.removed)
+                        else []
+                    )
                     break
     return found
 
@@ -68,12 +73,21 @@ class _TipReader:
                 one = self._since(commit, tip, branch, language_of(record.finding.path))[1].follow(
                     record, thoroughly=True
                 )
+        was = record.finding
+        if (
+            was.removed
+            and record.branches.get(branch_key(branch))
+            and (was.source == "secret" or not change.snapshot.read(was.path))
+        ):
+            one = Followed(
+                record, was, FileChange(path=was.path, status="deleted"), exact=True
+            )  # Only commits have it.
         if not (one and one.finding and one.file and _stands(one)):
             return None
         if Silencer(self._policy, change, self._scanner).silence(one.finding, one.file):
             return None
-        blocking = one.block or (record.finding.source != "model" and record.finding.blocking)
-        return replace(one.finding, blocking=blocking, in_change=record.finding.in_change, state=record.finding.state)
+        finding = replace(one.finding, in_change=record.finding.in_change, state=record.finding.state)
+        return replace(finding, blocking=blocks(finding, self._policy.config.gate))
 
     def _last_to_hold(self, record: OpenFinding, change: Change, follower: Follower) -> Iterator[str]:
         for commit, path, text in change.past.versions(record.codes[0].path):

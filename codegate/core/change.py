@@ -210,6 +210,10 @@ class Past:
         """Each commit before the change that edited a file, newest first, with its path and unmasked text there."""
         return ()
 
+    def rewritten(self, path: str) -> Iterable[str]:
+        """A file's unmasked text in the commits that the branch was at before, which it may no longer have."""
+        return ()
+
     def has(self, commit: str) -> bool:
         """Whether one of those commits is part of the change."""
         return False
@@ -233,6 +237,7 @@ class Change(Struct, kw_only=True):
     kept_local: frozenset[str] = frozenset()  # Untracked files that get the checks, and that no model may see.
     has_commits: bool = False  # A range or a push. Its commits may hold a secret though their diff is empty.
     last_look: bool = False  # A push of several commits, which no model may have seen together.
+    partial: bool = False  # Other files differ from the start too, though they are not listed.
     merging: bool = False  # A merge or the like is under way, which may have left conflict markers anywhere.
     unshown: Callable[[Sequence[FileChange]], Iterable[Unshown]] = lambda files: ()  # Given `files`.
 

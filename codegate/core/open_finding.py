@@ -24,6 +24,7 @@ class TokenRun(Struct, frozen=True, array_like=True):
     twins: int = 0  # and how many there are; 0 if that is not known.
     follows: str = ""  # A hash of the tokens before it, which tells twins apart.
     in_comment: bool = False
+    under: str = ""  # A hash of its definition's signature, or else of the lines that it is indented under.
 
 
 class Judgement(Struct, kw_only=True, omit_defaults=True):
@@ -44,6 +45,13 @@ class Judgement(Struct, kw_only=True, omit_defaults=True):
     @property
     def blocks(self) -> bool:
         return self.verdict == "confirmed" or self.keeps_block
+
+    def replaces(self, older: "Judgement") -> bool:
+        """A refutation leaves a confirmation standing, since the edit that it cites may be taken back."""
+        same_code = (self.evidence, self.version) == (older.evidence, older.version)
+        return same_code and (
+            older.verdict == "unsure" or (older.verdict, older.witnesses) == (self.verdict, self.witnesses)
+        )
 
 
 class OpenFinding(Struct, kw_only=True, omit_defaults=True):
@@ -69,8 +77,7 @@ class OpenFinding(Struct, kw_only=True, omit_defaults=True):
     def updated_by(self, news: "OpenFinding") -> "OpenFinding":
         if self.confirmed and not news.confirmed:  # Only a ruling ends a block.
             return self
-        ruled = [(one.evidence, one.version, one.witnesses) for one in news.judgements]
-        older = (one for one in self.judgements if (one.evidence, one.version, one.witnesses) not in ruled)
+        older = (one for one in self.judgements if not any(new.replaces(one) for new in news.judgements))
         return replace(
             news,
             codes=list(dict.fromkeys([*news.codes, *self.codes]))[:_MOST_CODES],

@@ -67,7 +67,7 @@ class CaseSession(Session):
         with open_change(Range(*case.commits), self.repository, self.root) as change:
             # With no base, today's config applies rather than that commit's. Its message would give the answer away.
             files = [file for file in change.files if file.path in case.new]
-            return self.review(replace(change, files=files, base=None, intent=""))
+            return self.review(replace(change, files=files, base=None, intent="", partial=True))
 
 
 def run_case(user: Session, case: Case) -> CaseOutcome:

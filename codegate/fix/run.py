@@ -61,12 +61,8 @@ def fix(
             change = closing.enter_context(open_change(scope, session.repository, session.root))
             decision = session.review_draft(change, scanner, listener, cancel)
             if session.options.record:
-                with suppress(CodegateError):  # Only so that `dismiss` and `fix` know the ids that are printed.
-                    known = {
-                        one.finding.id for one in session.findings.concerning([file.path for file in change.files])
-                    }
-                    new = [one for one in decision.open_findings if one.finding.id not in known]
-                    session.findings.save([replace(one, told=True) for one in new])
+                with suppress(CodegateError):  # So that each fix's review rules on them, and `dismiss` knows their ids.
+                    session.findings.save([replace(one, told=True) for one in decision.open_findings])
             return change, decision.review
 
         shown = {}

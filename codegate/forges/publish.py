@@ -51,6 +51,7 @@ class Publisher:
             self.failures.append(str(error))
 
         earlier = [Posted(one.thread, record) for one, record in records if one in unreported]
+        earlier = [one for one in earlier if one.record.finding.id not in self.paired]
         fixed = [one.record.finding for one in posted if one in gone or one.record.state == "gone"]
         fixed = [finding for finding in fixed if finding.id not in self.paired]
         hidden = summary_marker(list(self._records.values()), {one.record.finding.id for one in posted})
@@ -86,7 +87,7 @@ class Publisher:
             if one := self.paired.get(finding.id):
                 now = comments.thread_record(finding, self._records[finding.id], self._t)
                 # A reply dismisses the code that the thread shows, so that must be the code as it is.
-                if one.record.open_finding.codes[0].digest == now.open_finding.codes[0].digest and one.record.tracked:
+                if one.record.tracked and _place(one.record) == _place(now):
                     now = one.record
                 yield one, replace(now, state="open", reason="", accepted=one.record.accepted)
         for silenced in self._review.silenced:
@@ -110,3 +111,8 @@ class Publisher:
             self._forge.resolve(one.thread, closed)
         if record != one.record:
             self._forge.edit(one.thread, comments.thread_text(record, self._t, head=self._head))
+
+
+def _place(record: ThreadRecord) -> tuple[str, str, str]:
+    code = record.open_finding.codes[0]
+    return code.path, code.symbol, code.digest

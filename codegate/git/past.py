@@ -14,7 +14,7 @@ from codegate.git.revisions import find_commit
 from codegate.git.snapshot import BlobReader, is_plain_path, read_contents
 
 _MOST_VERSIONS = 50
-_MOST_STASHES = 20
+_MOST_LOGGED = 20
 
 
 class GitPast(Past):
@@ -52,6 +52,10 @@ class GitPast(Past):
         for commit, name, blob_id in self._versions[path]:
             yield commit, name, self._read(blob_id, name)
 
+    def rewritten(self, path: str) -> Iterator[str]:
+        for branch in filter(None, self.branches) if is_plain_path(path) else ():
+            yield from (self._read(f"{commit}:{path}", path) for commit in self._reflog(f"refs/heads/{branch}"))
+
     def has(self, commit: str) -> bool:
         return not self.start or bool(self._git.text("rev-list", "-1", commit, "--not", self.start, "--"))
 
@@ -84,8 +88,11 @@ class GitPast(Past):
 
     @cached_property
     def _stashes(self) -> list[str]:
-        options = ("-g", f"-n{_MOST_STASHES}", "--no-show-signature", "--format=%H", "--ignore-missing")
-        return self._git.text("log", *options, "refs/stash", "--", ok=(0, 128)).split()
+        return self._reflog("refs/stash")
+
+    def _reflog(self, ref: str) -> list[str]:
+        options = ("-g", f"-n{_MOST_LOGGED}", "--no-show-signature", "--format=%H", "--ignore-missing")
+        return self._git.text("log", *options, ref, "--", ok=(0, 128)).split()
 
     def _blobs_of(self, path: str) -> Iterator[tuple[str, str, str]]:
         options = (

@@ -3,17 +3,30 @@
 import re
 import zlib
 from bisect import bisect_left
-from functools import cached_property, lru_cache
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from codegate.core.open_finding import TokenRun
 from codegate.core.text import PLACEHOLDER, digest, split_lines
-from codegate.syntax.languages import is_program, language_of
+from codegate.syntax.languages import grammar_of, is_program, language_of
+from codegate.syntax.layout import LAYOUTS
 from codegate.syntax.query import queries_for
 from codegate.syntax.symbols import enclosing, symbols
-from codegate.syntax.tree import find_kinds, parse_code
+from codegate.syntax.tree import find_kinds, parse_as, parse_code
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
 
 _TOKEN = re.compile(r"""\w+|"(?:[^"\\]|\\.){0,500}+"|'(?:[^'\\]|\\.){0,500}+'|\S""")
 _WORD = re.compile(r"\S+")  # In a script or a data file, a space may be meaning.
+_ONE_LINE_STRING = re.compile(r"""\w*("[^"\n]*"|'[^'\n]*')""")
+_STRING_KINDS = """
+    string raw_string template_string encapsed_string string_literal raw_string_literal interpreted_string_literal
+    verbatim_string_literal multi_line_string_literal heredoc_body nowdoc_body regex
+"""
+_SPELLED_OUT = str.maketrans(" \t'\"", "␣⇥’”")  # Within a string, each of these is meaning.
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _TOKENS_BEFORE = 6
 _LONGEST_CALL = 60  # Lines.
@@ -24,14 +37,18 @@ class Tokens:
 
     def __init__(self, path: str, text: str, lines: range, comments: bool = False) -> None:
         source = _lines_of(path, text, comments)
-        pattern = _TOKEN if _ignores_spaces(path) else _WORD
+        pattern = _TOKEN if _ignores_spaces(path) and not comments else _WORD
+        language = language_of(path)
+        either_quote = language in LAYOUTS and LAYOUTS[language].either_quote
         self.words: list[str] = []
         self.lines: list[int] = []
         self._runs: dict[tuple[int, int], dict[str, list[int]]] = {}
         self._contexts: dict[str, dict[str, list[int]]] = {}
         for number in range(max(1, lines.start), min(lines.stop, len(source) + 1)):
             found = pattern.findall(source[number - 1])
-            self.words += [word.replace("'", '"') for word in found] if pattern is _TOKEN else found
+            if found[-1:] == ["return"] and language != "python":  # The line's end may end the statement.
+                found.append(";")
+            self.words += [word.replace("'", '"') for word in found] if either_quote else found
             self.lines += [number] * len(found)
         for index in reversed(_idle_commas(self.words)):
             del self.words[index], self.lines[index]
@@ -91,7 +108,18 @@ def code_at(path: str, text: str, lines: range, *, whole_calls: bool = False) ->
     twins = tokens.starts_of(code)
     follows = tokens.context(own.start)
     twin = bisect_left(twins, own.start)
-    return TokenRun(path, symbol, code.first, code.length, code.digest, twin, len(twins), follows, in_comment)
+    return TokenRun(
+        path,
+        symbol,
+        code.first,
+        code.length,
+        code.digest,
+        twin,
+        len(twins),
+        follows,
+        in_comment,
+        surroundings(path, text, lines),
+    )
 
 
 def code_of(path: str, symbol: str, quote: str) -> TokenRun:
@@ -138,6 +166,20 @@ def definition_at(path: str, text: str, lines: range) -> tuple[str, range]:
     return (holding[-1].qualified, holding[-1].lines) if holding else ("", _all_of(text))
 
 
+def surroundings(path: str, text: str, lines: range) -> str:
+    """A hash of what places lines where no name does: an overload's signature, or the lines that they are under."""
+    if holders := enclosing(path, text, lines.start):
+        return digest("".join(holders[-1].signature.split()))[:6]
+    source, above = _lines_of(path, text, False), []
+    depth = _indent(source[lines.start - 1]) if lines.start <= len(source) else 0
+    for number in range(lines.start - 1, 0, -1) if depth else ():
+        if source[number - 1].strip() and _indent(source[number - 1]) < depth:
+            above += Tokens(path, text, range(number, number + 1)).words
+            if not (depth := _indent(source[number - 1])):
+                break
+    return digest(*above)[:6]
+
+
 @lru_cache(maxsize=64)
 def meaning(path: str, text: str, lines: range) -> str:
     """A hash of some lines that only a change to their tokens alters, or to indentation where that counts."""
@@ -158,6 +200,10 @@ def meaning(path: str, text: str, lines: range) -> str:
 @lru_cache(maxsize=8)
 def _all_of(text: str) -> range:
     return range(1, text.count("\n") + 2)
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
 
 
 def _end_of_calls(tokens: Tokens, own: range) -> int:
@@ -198,16 +244,40 @@ def _ignores_spaces(path: str) -> bool:
 
 @lru_cache(maxsize=32)
 def _lines_of(path: str, text: str, comments: bool) -> list[str]:
+    """With comments blanked, unless they are wanted, and the spaces and quotes within strings spelled out."""
     queries = None if comments else queries_for(path)
     root = parse_code(path, text) if queries else None
     lines = split_lines(text)
-    for comment in reversed(find_kinds(root, queries.comments) if root and queries else []):
-        span = comment.range()
-        for index in range(span.start.line, min(span.end.line + 1, len(lines))):
-            before = lines[index][: span.start.column] if index == span.start.line else ""
-            lines[index] = f"{before} {lines[index][span.end.column :] if index == span.end.line else ''}"
+    if root and queries:
+        for node in find_kinds(root, _string_kinds(grammar_of(path) or "typescript")):
+            if not _ONE_LINE_STRING.fullmatch(node.text()) or not _ignores_spaces(path):
+                _rewrite(lines, node, lambda part: part.translate(_SPELLED_OUT))
+        for node in find_kinds(root, queries.comments):
+            _rewrite(lines, node, lambda part: " " * len(part))
     # A mask's digits differ from user to user.
     return [PLACEHOLDER.sub("REDACTED", line) for line in lines] if "REDACTED_" in text else lines
+
+
+def _rewrite(lines: list[str], node: "SgNode", change: Callable[[str], str]) -> None:
+    """The change must keep the length, so that other nodes stay where they are."""
+    span = node.range()
+    for index in range(span.start.line, min(span.end.line + 1, len(lines))):
+        line = lines[index]
+        start = span.start.column if index == span.start.line else 0
+        end = span.end.column if index == span.end.line else len(line)
+        lines[index] = line[:start] + change(line[start:end]) + line[end:]
+
+
+@cache
+def _string_kinds(grammar: str) -> list[str]:
+    """Asking for a kind that the grammar lacks is an error."""
+    root, known = parse_as(grammar, ""), []
+    assert root
+    for kind in _STRING_KINDS.split():
+        with suppress(RuntimeError):
+            root.find(kind=kind)
+            known.append(kind)
+    return known
 
 
 def _checksum(word: str) -> int:

@@ -41,7 +41,9 @@ class DraftReviewer:
         with open_change(Texts(texts, old), None, self._session.root) as diff:
             edits = [edit for changed in diff.files for edit in changed.edits]
             snapshot = _OverlaidSnapshot(self._change.snapshot, diff.snapshot, texts)
-            yield replace(self._change, files=[replace(file, new_text=texts[path], edits=edits)], snapshot=snapshot)
+            yield replace(
+                self._change, files=[replace(file, new_text=texts[path], edits=edits)], snapshot=snapshot, partial=True
+            )
 
 
 class _OverlaidSnapshot:

@@ -16,7 +16,7 @@ from codegate.review.gate.identity import anchor
 DISMISSALS_FILE = ".codegate/dismissed.yaml"
 _START = "# Findings that this team has dismissed. Delete an entry to see its finding again.\nversion: 1\ndismissed:\n"
 _LONGEST_CODE = 200
-_PLACE = re.compile(r"(code|comment)/(\d+)/(\d+)/(\w*)/(\d+)/(\d+)/(\w*)/(\w*)/(\w*)")
+_PLACE = re.compile(r"(code|comment)/(\d+)/(\d+)/(\w*)/(\d+)/(\d+)(/\w*){4}")
 
 
 class Dismissal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -39,9 +39,11 @@ class Dismissal(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=T
 
     @property
     def tokens(self) -> TokenRun:
-        kind, first, length, hashed, twin, twins, follows, *_ = self.place.split("/")
+        kind, first, length, hashed, twin, twins, follows, under, *_ = self.place.split("/")
         numbers = int(first), int(length)
-        return TokenRun(self.path, self.symbol, *numbers, hashed, int(twin), int(twins), follows, kind == "comment")
+        return TokenRun(
+            self.path, self.symbol, *numbers, hashed, int(twin), int(twins), follows, kind == "comment", under
+        )
 
     @property
     def version(self) -> str:
@@ -68,7 +70,7 @@ def dismissal_of(record: OpenFinding, reason: str, others: Iterable[OpenFinding]
     entry = Dismissal(finding.id, reason, finding.rule, code.path, first_line(finding), problem)
     if not record.version:  # It was stored by a release that kept no tokens, and has not been seen since.
         return entry
-    place = (code.first, code.length, code.digest, code.twin, code.twins, code.follows, record.version)
+    place = (code.first, code.length, code.digest, code.twin, code.twins, code.follows, code.under, record.version)
     rivals = (other.finding for other in others if problem and other.finding.source == "model")
     return msgspec.structs.replace(
         entry,

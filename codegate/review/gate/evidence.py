@@ -10,7 +10,7 @@ from codegate.core.change import FileChange, Snapshot
 from codegate.core.finding import Finding
 from codegate.core.open_finding import Judgement, TokenRun
 from codegate.core.text import digest
-from codegate.review.gate.identity import lines_of, version_of
+from codegate.review.gate.identity import code_for, lines_of, version_of
 from codegate.syntax.equivalence import meaningful_edits
 from codegate.syntax.tokens import Tokens, meaning, occurrences
 
@@ -42,6 +42,8 @@ class EvidenceReader:
         named = self._related.named(f"{finding.title} {finding.detail} {code}", finding.path, finding.line)
         pieces = list(islice(named, _MOST_PIECES))
         meanings = {meaning(piece.path, self.text(piece.path), piece.lines) for piece in pieces}
+        if not (words or finding.removed):  # It is on a comment, such as a directive, and that is its code.
+            meanings.add(code_for(finding, file).digest)
         return Evidence(digest(version_of(finding, file), *sorted(meanings))[:16], sorted({one.path for one in pieces}))
 
     def holds(self, judgement: Judgement, evidence: Evidence) -> bool:

@@ -24,7 +24,7 @@ from codegate.rules.rule import INSTRUCTION_RULE
 from codegate.syntax.equivalence import meaningful_edits
 from codegate.syntax.languages import language_of
 from codegate.syntax.symbols import enclosing
-from codegate.syntax.tokens import Tokens, definitions, locate, meaning, occurrences
+from codegate.syntax.tokens import Tokens, definition_at, definitions, locate, meaning, occurrences
 
 # The share of its tokens that a line must have to be taken for a finding's. With nothing else to go by, it needs more.
 _SIMILAR, _VERY_SIMILAR = 0.6, 0.8
@@ -117,7 +117,12 @@ class Follower:
         if inherited is None:
             return None
         followed.evidence = evidence = self._evidence.of(finding, place.file)
-        judgement = next((one for one in record.judgements if self._evidence.holds(one, evidence)), None)
+        holding = [one for one in record.judgements if self._evidence.holds(one, evidence)]
+        judgement = next(iter(holding), None)
+        if judgement and finding.in_change and judgement.verdict == "refuted" and self._verdict_on(record, place.file):
+            # It was mended elsewhere, and another change may lack that edit, or undo it in a way that no name shows.
+            judgement = next((one for one in holding if self._evidence.change in one.changes), None)
+            inherited = False
         followed.judgement, followed.inherited = judgement, inherited or bool(judgement and judgement.blocks)
         if judgement is None:
             followed.due = finding.in_change or inherited
@@ -138,7 +143,10 @@ class Follower:
         in_own_file = place.file.path == self._own_file(record.codes[0]).path
         if self._came_through(record) or (in_own_file and self._is_open_here(record)):
             return place.likeness >= _SIMILAR
-        return True if place.likeness >= _VERY_SIMILAR and self._is_open_here(record) else None
+        if place.likeness >= _VERY_SIMILAR and self._is_open_here(record):
+            return True
+        # Work that is not committed can be carried to a new branch, and edited there.
+        return False if in_own_file and place.likeness >= _SIMILAR and any(record.branches.values()) else None
 
     def _had_defect(self, record: OpenFinding, place: _Place) -> bool | None:
         """By the nearest version of its function that was ruled on: this one, or one in an earlier commit."""
@@ -153,7 +161,8 @@ class Follower:
                 if (verdict := self._verdict_on(record, file)) is not None:
                     return verdict
                 held = held or self.holds(record, file) or None
-        return held
+        rewritten = self._change.past.rewritten(record.codes[0].path)
+        return held or any(self.holds(record, self._masked(record.codes[0].path, text)) for text in rewritten) or None
 
     def _verdict_on(self, record: OpenFinding, file: FileChange) -> bool | None:
         """A fix in another file leaves a version both confirmed and refuted, and then it counts as confirmed."""
@@ -197,7 +206,9 @@ class Follower:
         finding = replace(was, path=file.path, line=lines[0], end_line=lines[-1], blocking=False, state="existing")
         finding.symbol = scopes[-1].qualified if scopes else ""
         if was.removed:
-            finding.in_change = place.removed_here or not place.exact
+            # A function that the change brings whole may have lost the line in one of the change's commits.
+            was_there = definitions(file.old_path or file.path, file.old_text, finding.symbol) and file.old_text
+            finding.in_change = place.removed_here or not (place.exact or was_there)
         else:
             finding.quote = "\n".join(file.new_lines[lines.start - 1 : lines.stop - 1])
             finding.in_change = self._meaningful(file).brings(lines[0], lines[-1])
@@ -223,7 +234,8 @@ class Follower:
             return None
         scopes = definitions(file.path, file.new_text, code.symbol) if file.new_text else []
         for lines in occurrences(code, file.old_path or file.path, file.old_text):
-            if file.removes(lines[0]) and (not scopes or file.beside(lines[0]) - 1 in _widened(scopes[0])):
+            holder = definition_at(file.old_path or file.path, file.old_text, lines)[0]
+            if file.removes(lines[0]) and (not scopes or not code.symbol or holder in (code.symbol, "")):
                 return _Place(file, range(file.beside(lines[0]), file.beside(lines[0]) + 1), True, removed_here=True)
         if not scopes or (self._is_block(record) and self._edits(file, scopes[0])):
             return None
@@ -240,6 +252,10 @@ class Follower:
         edited = [home for home in homes if self._edits(own, home)]
         if edited and (code.symbol or self._most_alike(record, own, edited)):
             return None  # It was edited where it stood, and the same tokens elsewhere are only a twin.
+        for lines in occurrences(code, own.path, own.new_text) if own.edits and not homes else ():
+            name = definition_at(own.path, own.new_text, lines)[0]
+            if name and not definitions(own.old_path or own.path, own.old_text, name):
+                return _Place(own, lines, True)  # Its function has a new name.
         for file in sorted(
             self._possible_homes(code), key=lambda file: not definitions(file.path, file.new_text, code.symbol)
         ):
@@ -285,7 +301,7 @@ class Follower:
     def _possible_homes(self, code: TokenRun) -> Iterator[FileChange]:
         """The changed files that its code could have gone to."""
         for file in self._files.values():
-            if file.added and (language_of(file.path) == language_of(code.path) or file.old_path == code.path):
+            if file.added and (language_of(file.path) == "text") == (language_of(code.path) == "text"):
                 yield file
 
     def _is_untouched(self, record: OpenFinding) -> bool:
@@ -310,8 +326,10 @@ class Follower:
         """Whether the place is in a function of the name that the finding's had."""
         homes = (definitions(place.file.path, place.file.new_text, code.symbol) for code in record.codes if code.symbol)
         in_own_file = any(place.file.path == self._renamed.get(code.path, code.path) for code in record.codes)
-        return any(place.lines[0] in home for found in homes for home in found) or (
-            in_own_file and not record.finding.symbol
+        return (
+            place.removed_here
+            or any(place.lines[0] in home for found in homes for home in found)
+            or (in_own_file and not record.finding.symbol)
         )
 
     def holds(self, record: OpenFinding, file: FileChange) -> bool:
@@ -357,7 +375,3 @@ def _differ_in_names(one: list[str], other: list[str]) -> bool:
     same = [word for word, its in zip(one, other, strict=True) if word == its]
     only_names = all(word == its or (word + its).isidentifier() for word, its in zip(one, other, strict=True))
     return only_names and {word.isidentifier() for word in same} == {True, False}
-
-
-def _widened(scope: range) -> range:
-    return range(scope.start - 1, scope.stop)

@@ -47,7 +47,7 @@ def _is(finding: Finding, one: Followed) -> bool:
         return False
     if finding.source != "model" and finding.id == was.id:  # A check's id holds its code, and a secret's its value.
         return True
-    same = same_problem(finding, one.finding) if one.finding else False
+    same = same_problem(finding, one.finding) if one.finding and (one.inherited or one.exact) else False
     # A weak model words one remark in many ways. Where no block is at stake, those are not kept apart.
     return bool(same or (same is None and finding.rule == was.rule and not (was.verified or finding.verified)))
 

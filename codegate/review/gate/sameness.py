@@ -4,7 +4,8 @@ import re
 
 from codegate.core.finding import Finding
 
-_ALIKE = 0.4  # Of the shorter sentence's words.
+# Shares of the shorter sentence's words.
+_ALIKE, _SAME, _SAME_UNDER_ANOTHER_RULE = 0.4, 0.5, 0.66
 # Latin words, also within camelCase, and pairs of characters in scripts that have no spaces.
 _WORD = re.compile(r"[A-ZÀ-Þ]?[a-zß-ÿ][a-zß-ÿ0-9]+|[A-Z]{3,}(?![a-z])|(?=([\u3040-\ud7af]{2}))")
 _STEM_LETTERS = 4
@@ -13,7 +14,7 @@ _COMMON = """
     then there they will would may does without instead because before after still also use uses used user file
     input value text data untrusted outside attacker python
     crash crashes fail fails error raise raises throw throws cause causes lead leads wrong return returns allow allows
-    arbitrary
+    arbitrary missing never always
 """
 _SAYS_LITTLE = frozenset(_COMMON.split())
 _ABOUT_CREDENTIALS = {"data-exposure", "ios-exposure", "weak-protection"}
@@ -52,7 +53,7 @@ def closeness(one: str, other: str) -> float:
 
 
 def alike(one: str, other: str) -> bool:
-    return one.strip() == other.strip() or _overlap(words(one), words(other))
+    return one.strip() == other.strip() or _overlap(words(one), words(other)) >= _ALIKE
 
 
 def words(text: str) -> set[str]:
@@ -60,8 +61,8 @@ def words(text: str) -> set[str]:
     return {word.removesuffix("s")[:_STEM_LETTERS] for word in found if word not in _SAYS_LITTLE}
 
 
-def _overlap(ones: set[str], others: set[str]) -> bool:
-    return bool(ones and others) and len(ones & others) >= _ALIKE * min(len(ones), len(others))
+def _overlap(ones: set[str], others: set[str]) -> float:
+    return len(ones & others) / max(1, min(len(ones), len(others)))
 
 
 def _say_the_same(one: Finding, other: Finding) -> bool | None:
@@ -70,7 +71,8 @@ def _say_the_same(one: Finding, other: Finding) -> bool | None:
         return True
     names, ones, others = words(f"{one.quote} {other.quote}"), words(one.title), words(other.title)
     about_other_names = ones & names and others & names and not ones & others & names
-    return True if _overlap(ones - names, others - names) and not about_other_names else None
+    needed = _SAME if one.rule == other.rule else _SAME_UNDER_ANOTHER_RULE
+    return True if _overlap(ones - names, others - names) >= needed and not about_other_names else None
 
 
 def _restates(finding: Finding, checked: Finding) -> bool | None:

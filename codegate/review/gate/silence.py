@@ -13,7 +13,7 @@ from codegate.review.gate.dismissals import Dismissal
 from codegate.review.gate.identity import code_for, is_quoted_from, lines_of, version_of
 from codegate.review.gate.sameness import closeness, same_problem
 from codegate.review.policy import Policy
-from codegate.syntax.tokens import code_at, locate
+from codegate.syntax.tokens import code_at, definitions, locate
 
 IGNORE_COMMENT = re.compile(r"codegate:\s*ignore\[([\w\s,/@.:-]+)\]", re.IGNORECASE)
 _ONLY_A_COMMENT = re.compile(r"\s*(#|//|/\*|\*|--|<!--|;|\{/\*|\{#|%)")
@@ -84,6 +84,7 @@ def _covers(dismissal: Dismissal, finding: Finding, file: FileChange, rivals: Se
     dismissed = replace(finding, line=lines[0], end_line=lines[-1], title=dismissal.problem)
     if finding.source != "model":
         return same_problem(dismissed if was_merged else replace(dismissed, value_hash=dismissal.value_hash), finding)
+    dismissed.rule = dismissal.rule
     near = closeness(dismissal.problem, finding.title)
     if any(closeness(other, finding.title) > near for other in dismissal.besides):
         return False
@@ -99,12 +100,17 @@ def _lines_of_code(dismissal: Dismissal, finding: Finding, file: FileChange) -> 
         return None
     if not is_quoted_from(finding, file) or not code.length:
         own = code_for(finding, file)
-        return lines_of(finding) if (own.digest, own.symbol) == (code.digest, code.symbol) else None
+        return (
+            lines_of(finding) if (own.digest, own.symbol, own.twins) == (code.digest, code.symbol, code.twins) else None
+        )
     lines = locate(code, file.path, file.new_text)
-    if lines and code_at(file.path, file.new_text, lines).digest != code.digest:
-        # Its lines hold more than they did. Unless the function is the same, that is no mere joining of lines.
-        return lines if dismissal.version == version_of(finding, file) else None
-    return lines
+    if lines is None:
+        return None
+    now = code_at(file.path, file.new_text, lines)
+    named = code.symbol and len(definitions(file.path, file.new_text, code.symbol)) == 1
+    # If its lines hold more than they did, or it is under other lines, only a reformat leaves it the same code.
+    in_place = now.digest == code.digest and (named or now.under == code.under)
+    return lines if in_place or dismissal.version == version_of(finding, file) else None
 
 
 def ignoring_lines(finding: Finding, file: FileChange) -> Iterator[int]:

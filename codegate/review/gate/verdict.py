@@ -139,7 +139,7 @@ class Decider:
         """Whether an open block stands for a model's finding, so that the block's ruling is the only one."""
         for one in self.open_blocks:
             confirmed = one.judgement is not None and one.judgement.blocks
-            if one.finding and one.inherited and (one.exact or confirmed) and same_problem(one.finding, finding):
+            if one.finding and (one.exact or confirmed) and same_problem(one.finding, finding):
                 return one.finding.in_change or not finding.in_change
         return False
 
@@ -169,7 +169,7 @@ class Decider:
             if silence:
                 silenced[finding.id] = silence
             else:
-                heard.append(replace(finding, blocking=self._blocks(finding)))
+                heard.append(replace(finding, blocking=blocks(finding, self._policy.config.gate)))
         quiet = merge([silence.finding for silence in silenced.values()])
         return merge(heard), [replace(silenced[finding.id], finding=finding) for finding in quiet]
 
@@ -183,11 +183,6 @@ class Decider:
             if silenced and another_source and same_problem(finding, checked):
                 return replace(silenced, finding=finding)
         return None
-
-    def _blocks(self, finding: Finding) -> bool:
-        """Only a model that may block is asked to confirm, so `verified` stands for both."""
-        proved = finding.source != "model" or finding.verified
-        return proved and finding.in_change and grave_enough(finding.severity, self._policy.config.gate)
 
     def _remember(self, review: Review, found: Sequence[RuledFinding], pairs: dict[int, Followed]) -> list[OpenFinding]:
         """Lists what is resolved, and returns the news of the open findings."""
@@ -213,6 +208,12 @@ class Decider:
             review.resolved += [record.finding] if resolved and was_open else []
             records += filter(None, [remembering.absence(earlier, branches if resolved else [])])
         return records
+
+
+def blocks(finding: Finding, gate: Gate) -> bool:
+    """Only a model that may block is asked to confirm, so `verified` stands for both."""
+    proved = finding.source != "model" or (finding.verified and gate.model_blocks != "never")
+    return proved and finding.in_change and grave_enough(finding.severity, gate)
 
 
 def with_verdict(review: Review) -> Review:

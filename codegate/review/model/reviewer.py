@@ -159,7 +159,7 @@ class Reviewer:
 
 def _content(change: Change, policy: Policy) -> str:
     """The same for two changes that show a model the same project. Empty if that cannot be told cheaply."""
-    if change.whole_files or not change.past.start:
+    if change.whole_files or change.partial or not change.past.start:
         return ""
     texts = (part for file in change.files for part in (file.path, file.old_path or "", file.new_text))
     configs = (policy.config, *(folder.config(policy.config) for folder in policy.folders))

@@ -102,3 +102,23 @@ def test_a_secrets_follows_its_file_and_no_other_value(repo, model):
             verdict,
             {"b.py"} if number == 2 else set(),
         )
+
+
+@pytest.mark.parametrize(
+    ("path", "template"),
+    [
+        ("a.yaml", "sandbox:\n  image: a\n{}web:\n  image: b\n{}"),
+        ("a.js", "app.get('/debug', () => {{\n{}}});\napp.get('/public', () => {{\n{}}});\n"),
+        ("A.java", "class A {{\n  void f(int a) {{\n{}  }}\n  void f(int a, int b) {{\n{}  }}\n}}\n"),
+    ],
+)
+def test_it_is_not_for_the_same_line_under_another_key_route_or_overload(repo, model, path, template):
+    configure(repo, gate={"modelBlocks": "always"})
+    line = "  privileged: true\n" if path == "a.yaml" else "    send(everything);\n"
+    model.review = findings(claim(path, line.strip()))
+    repo.stage({path: template.format(line, "")})
+    dismiss_all(repo)
+    repo.stage({path: "\n" + template.format(line, "")})
+    assert review(repo).verdict == "pass"
+    repo.stage({path: template.format("", line)})
+    assert review(repo).verdict == "block"

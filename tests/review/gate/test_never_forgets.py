@@ -315,3 +315,44 @@ def test_doubt_about_a_fix_is_not_the_last_word(blocked_commit, model):
     assert refused(blocked_commit)
     model.verify = rulings("refuted", "return a / max(b, 1)")
     assert [blocked_commit.review(*flags)["verdict"] for flags in ([], ["--no-cache"])] == ["block", "pass"]
+
+
+def test_a_refutation_does_not_outlive_the_edit_that_it_cites(team, model):
+    team.commit({"settings.cfg": "size = 0\n"})
+    team.git("push", "-q", "--no-verify")
+    model.review = FINDS_DIVISION
+    team.commit({"shop.py": DIVIDES})
+    assert push(team)[0] == 1
+    team.commit({"settings.cfg": ""})
+    model.verify = rulings("refuted", "size = 0")
+    assert push(team, "--dry-run")[0] == 0
+    team.git("reset", "-q", "--hard", "HEAD~")
+    assert push(team)[0] == 1
+
+
+def test_a_removed_line_blocks_whatever_takes_its_place(team, model):
+    guarded = "@require_admin\ndef drop():\n    return True\n"
+    team.commit({"a.py": guarded})
+    team.git("push", "-q", "--no-verify")
+    model.review = findings(claim("a.py", "@require_admin"))
+    team.commit({"a.py": guarded.replace("@require_admin\n", "")})
+    assert push(team)[0] == 1
+    model.review, model.verify = CLEAN, CONFIRMED
+    team.commit({"a.py": guarded.replace("@require_admin", "# Drops it all.")})
+    assert push(team)[0] == 1
+    team.git("push", "-q", "--no-verify")
+    team.stage({"a.py": "# Drops it all.\ndef drop():\n    return None\n"})
+    commit(team, "unrelated")
+
+
+def test_a_block_goes_with_its_work_to_a_new_branch(blocked_commit):
+    blocked_commit.git("switch", "-qc", "feature")
+    blocked_commit.stage({"shop.py": DIVIDES.replace("mean", "average")})
+    assert refused(blocked_commit)
+
+
+def test_a_block_outlasts_an_amendment_on_a_new_branch(blocked_push):
+    blocked_push.git("switch", "-qc", "feature")
+    blocked_push.stage({"shop.py": DIVIDES.replace("return a / b", "yield from divmod(a, b)")})
+    blocked_push.git("commit", "-q", "--amend", "--no-edit", "--no-verify")
+    assert push(blocked_push, "origin", "feature")[0] == 1
