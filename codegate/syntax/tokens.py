@@ -253,7 +253,8 @@ def _lines_of(path: str, text: str, comments: bool) -> list[str]:
             if not _ONE_LINE_STRING.fullmatch(node.text()) or not _ignores_spaces(path):
                 _rewrite(lines, node, lambda part: part.translate(_SPELLED_OUT))
         for node in find_kinds(root, queries.comments):
-            _rewrite(lines, node, lambda part: " " * len(part))
+            if node.range().start.index or not text.startswith("#!"):  # The interpreter line is no comment.
+                _rewrite(lines, node, lambda part: " " * len(part))
     # A mask's digits differ from user to user.
     return [PLACEHOLDER.sub("REDACTED", line) for line in lines] if "REDACTED_" in text else lines
 

@@ -105,7 +105,10 @@ class Follower:
         if not (self._is_home(record, place) or self._is_open_here(record) or self._came_through(record)):
             return None
         silent = (one for one in record.judgements if one.version == self._version(record, place.file))
-        return replace(self._placed(record, place), judgement=next(silent, None))
+        followed = replace(self._placed(record, place), judgement=next(silent, None))
+        if followed.finding and record.confirmed:  # Its rule has been made less grave.
+            followed.finding.severity = self._severity_now(record.finding, place.file.path) or record.finding.severity
+        return followed
 
     def _follow_block(self, record: OpenFinding, place: _Place) -> Followed | None:
         followed = replace(self._placed(record, place), block=True, version=self._version(record, place.file))
@@ -143,6 +146,8 @@ class Follower:
         in_own_file = place.file.path == self._own_file(record.codes[0]).path
         if self._came_through(record) or (in_own_file and self._is_open_here(record)):
             return place.likeness >= _SIMILAR
+        if place.exact and self._is_in_commits(record):  # One commit took it out, and a later one brought it back.
+            return False
         if place.likeness >= _VERY_SIMILAR and self._is_open_here(record):
             return True
         # Work that is not committed can be carried to a new branch, and edited there.
@@ -176,10 +181,11 @@ class Follower:
         """Whether the change starts from its code, or has a commit that held it."""
         if self.holds(record, _old_side(self._own_file(record.codes[0]))):
             return True
-        if not self._change.has_commits or any(record.branches.get(branch) is False for branch in self.branches):
-            return False
+        return all(record.branches.get(branch) is not False for branch in self.branches) and self._is_in_commits(record)
+
+    def _is_in_commits(self, record: OpenFinding) -> bool:
         past = self._change.past
-        versions = past.versions(record.codes[0].path)
+        versions = past.versions(record.codes[0].path) if self._change.has_commits else ()
         return any(self.holds(record, self._masked(name, text)) and past.has(commit) for commit, name, text in versions)
 
     def _is_open_here(self, record: OpenFinding) -> bool:
@@ -208,7 +214,9 @@ class Follower:
         if was.removed:
             # A function that the change brings whole may have lost the line in one of the change's commits.
             was_there = definitions(file.old_path or file.path, file.old_text, finding.symbol) and file.old_text
-            finding.in_change = place.removed_here or not (place.exact or was_there)
+            # If the change starts with the line, it may have been put back in the wrong place.
+            had_it = count_in(record.codes[0], _old_side(file)) > record.codes[0].twins
+            finding.in_change = place.removed_here or (not place.exact and (had_it or not was_there))
         else:
             finding.quote = "\n".join(file.new_lines[lines.start - 1 : lines.stop - 1])
             finding.in_change = self._meaningful(file).brings(lines[0], lines[-1])

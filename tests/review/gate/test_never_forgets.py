@@ -356,3 +356,42 @@ def test_a_block_outlasts_an_amendment_on_a_new_branch(blocked_push):
     blocked_push.stage({"shop.py": DIVIDES.replace("return a / b", "yield from divmod(a, b)")})
     blocked_push.git("commit", "-q", "--amend", "--no-edit", "--no-verify")
     assert push(blocked_push, "origin", "feature")[0] == 1
+
+
+def test_a_removed_line_that_is_put_back_too_late_still_blocks(team, model):
+    guard, drop = "    require_admin(user)\n", "def drop(user, db):\n{}    db.drop_all()\n{}    return True\n"
+    team.commit({"a.py": drop.format(guard, "")})
+    team.git("push", "-q", "--no-verify")
+    model.review = findings(claim("a.py", guard.strip()))
+    team.commit({"a.py": drop.format("", "")})
+    assert push(team)[0] == 1
+    model.review, model.verify = CLEAN, CONFIRMED
+    team.commit({"a.py": drop.format("", guard)})
+    assert push(team)[0] == 1
+    team.commit({"a.py": drop.format(guard, "")})
+    assert push(team)[0] == 0
+
+
+def test_code_that_is_deleted_and_brought_back_under_another_name_is_ruled_on(blocked_push, model):
+    blocked_push.stage({"shop.py": None})
+    commit(blocked_push, "out")
+    blocked_push.stage({"stats.py": DIVIDES.replace("mean", "average")})
+    commit(blocked_push, "back")
+    model.verify = CONFIRMED
+    assert push(blocked_push)[0] == 1
+
+
+def test_a_new_interpreter_line_may_be_the_fix(team, model):
+    script = "#!/bin/{}\nfiles=(a b)\necho done\n"
+    model.review = findings(claim("a.sh", "files=(a b)"))
+    team.stage({"a.sh": script.format("sh")})
+    assert refused(team)
+    model.review, model.verify = CLEAN, rulings("refuted", "#!/bin/bash")
+    team.stage({"a.sh": script.format("bash")})
+    assert not refused(team)
+
+
+def test_status_follows_a_rule_that_is_made_less_grave(blocked_push):
+    assert "blocking" in blocked_push.codegate("status").stdout
+    blocked_push.write({".codegate.local.yaml": "rules: [{rule: [logic-error], severity: low}]"})
+    assert "blocking" not in blocked_push.codegate("status").stdout
