@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import msgspec
 
@@ -23,6 +24,8 @@ from codegate.core.text import split_lines
 # Cached results save loading the rules. Past this many texts, caching costs more than scanning does.
 _MOST_REMEMBERED = 200
 
+_engine_for = lru_cache(maxsize=1)(Engine)  # Loaded rules take tens of megabytes, so a process's reviews share them.
+
 
 class SecretScanner:
     """Thread-safe. Raises CodegateError if the scan cannot run."""
@@ -30,7 +33,7 @@ class SecretScanner:
     def __init__(self, memo: Memo) -> None:
         folder = scanner_folder()
         self._memo = memo
-        self._engine = Engine(folder)
+        self._engine = _engine_for(folder)
         self._masks = Masks(mask_key(folder))
         self._scanned: dict[str, list[SecretHit]] = {}
 

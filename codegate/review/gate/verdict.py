@@ -139,7 +139,7 @@ class Decider:
         """Whether an open block stands for a model's finding, so that the block's ruling is the only one."""
         for one in self.open_blocks:
             confirmed = one.judgement is not None and one.judgement.blocks
-            if one.finding and (one.exact or confirmed) and same_problem(one.finding, finding):
+            if one.finding and ((one.exact and one.inherited) or confirmed) and same_problem(one.finding, finding):
                 return one.finding.in_change or not finding.in_change
         return False
 

@@ -395,3 +395,11 @@ def test_status_follows_a_rule_that_is_made_less_grave(blocked_push):
     assert "blocking" in blocked_push.codegate("status").stdout
     blocked_push.write({".codegate.local.yaml": "rules: [{rule: [logic-error], severity: low}]"})
     assert "blocking" not in blocked_push.codegate("status").stdout
+
+
+def test_a_stashed_block_does_not_stand_in_for_a_new_bug_like_it(blocked_commit, model):
+    blocked_commit.git("stash", "-q")
+    model.review = FINDS_DIVISION
+    model.verify = lambda asked: (UNSURE if "confirmed earlier" in asked.last else CONFIRMED)(asked)
+    blocked_commit.stage({"shop.py": DIVIDES.replace("mean", "share")})
+    assert refused(blocked_commit)
