@@ -81,5 +81,8 @@ def _decoded(rows: Iterable[tuple[bytes]]) -> list[OpenFinding]:
 def _put(database: sqlite3.Connection, record: OpenFinding) -> None:
     is_open = any(record.branches.values())
     anywhere = record.confirmed or (is_open and not record.at_rest)  # A change to any file may concern it.
-    row = (record.finding.id, str(record.finding.path), anywhere, is_open, record.told, time.time(), encode(record))
+    # While it stays open, its time is when it was opened.
+    earlier = database.execute("SELECT saved FROM findings WHERE id = ? AND open", (record.finding.id,)).fetchone()
+    saved = earlier[0] if earlier and is_open else time.time()
+    row = (record.finding.id, str(record.finding.path), anywhere, is_open, record.told, saved, encode(record))
     database.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?, ?, ?)", row)

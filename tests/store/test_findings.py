@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from codegate.core.finding import Finding
-from codegate.core.open_finding import OpenFinding
+from codegate.core.open_finding import OpenFinding, TokenRun
 from codegate.store.database import StoreError
 from codegate.store.findings import FindingStore
 from tests.support.fake_secrets import stripe_key
@@ -12,7 +12,7 @@ from tests.support.reviewing import review
 
 PLACE = {"path": "a", "line": 1, "end_line": 1}
 FINDING = Finding(id="abc123", severity="low", source="rule", rule="r", lens="api", title="t", **PLACE)
-RECORD = OpenFinding(finding=FINDING, codes=[], branches={"main": True})
+RECORD = OpenFinding(finding=FINDING, codes=[TokenRun("a", "", 1, 1, "0")], branches={"main": True})
 
 
 def test_a_damaged_store_is_kept(tmp_path):

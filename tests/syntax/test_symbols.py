@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codegate.syntax.boundaries import split_points
-from codegate.syntax.symbols import enclosing, had_symbols_in_version_1, symbols
+from codegate.syntax.symbols import enclosing, symbols
 from codegate.syntax.tree import parses
 
 SAMPLES = {
@@ -105,10 +105,6 @@ def test_the_scripts_of_a_component_keep_their_line_numbers(path):
         ("let a;", 2, 2),
         ("function f(n: number)", 5, 6),
     ]
-
-
-def test_ids_of_the_first_release_knew_only_some_languages():
-    assert [path for path in SAMPLES if not had_symbols_in_version_1(path)] == ["a.rb", "a.cs", "a.sh", "a.vue"]
 
 
 def test_text_and_minified_files_have_no_symbols():

@@ -102,7 +102,8 @@ class Follower:
         return any(self._version(record, file) not in known for file in self._set_aside(record))
 
     def _follow_remark(self, record: OpenFinding, place: _Place) -> Followed | None:
-        if not (self._is_home(record, place) or self._is_open_here(record) or self._came_through(record)):
+        at_home = self._is_home(record, place) and self._is_own_file(record, place.file)
+        if not (at_home or self._is_open_here(record) or self._came_through(record)):
             return None
         silent = (one for one in record.judgements if one.version == self._version(record, place.file))
         followed = replace(self._placed(record, place), judgement=next(silent, None))
@@ -333,12 +334,14 @@ class Follower:
     def _is_home(self, record: OpenFinding, place: _Place) -> bool:
         """Whether the place is in a function of the name that the finding's had."""
         homes = (definitions(place.file.path, place.file.new_text, code.symbol) for code in record.codes if code.symbol)
-        in_own_file = any(place.file.path == self._renamed.get(code.path, code.path) for code in record.codes)
         return (
             place.removed_here
             or any(place.lines[0] in home for found in homes for home in found)
-            or (in_own_file and not record.finding.symbol)
+            or (self._is_own_file(record, place.file) and not record.finding.symbol)
         )
+
+    def _is_own_file(self, record: OpenFinding, file: FileChange) -> bool:
+        return any(file.path == self._renamed.get(code.path, code.path) for code in record.codes)
 
     def holds(self, record: OpenFinding, file: FileChange) -> bool:
         if record.finding.removed:

@@ -252,7 +252,7 @@ def words(text):
 @in_chromium
 def test_a_page_in_another_language_has_no_english(visit, repo, model, audit, language, lines):
     repo.commit({"b.py": "x = 1\n" * 1200})
-    repo.commit({"a.py": UNSAFE + f"from os import *\nKEY = '{stripe_key()}'\n", "logo.png": b"\0"})
+    repo.commit({"a.py": UNSAFE + f"from os import *\nKEY = '{stripe_key()}'\n", "logo.png": b"\0"}, "1.0")
     configure(repo, language=language)
     model.review = Http(401)
     change = repo.root / review(repo, Commit("HEAD"), report=True).report_path

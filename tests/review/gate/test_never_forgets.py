@@ -403,3 +403,12 @@ def test_a_stashed_block_does_not_stand_in_for_a_new_bug_like_it(blocked_commit,
     model.verify = lambda asked: (UNSURE if "confirmed earlier" in asked.last else CONFIRMED)(asked)
     blocked_commit.stage({"shop.py": DIVIDES.replace("mean", "share")})
     assert refused(blocked_commit)
+
+
+def test_a_remark_and_its_twin_in_an_earlier_commit_are_two_findings(repo, model):
+    names = ("a.py", "b.py")
+    model.review = findings(*(claim(name, "return a / b", problem=BY_ZERO, severity="low") for name in names))
+    for name in names:
+        repo.commit({name: DIVIDES})
+    later, earlier = (repo.review(commit)["findings"][0] for commit in ("HEAD", "HEAD~"))
+    assert (earlier["id"] != later["id"], earlier["state"]) == (True, "new")
