@@ -60,6 +60,7 @@ class OpenFinding(Struct, kw_only=True, omit_defaults=True):
     finding: Finding  # As it was last seen.
     codes: list[TokenRun]  # Each form that its code has had, newest first.
     version: str = ""  # A hash of its function, as it was last seen.
+    before: str = ""  # The same, from before the change that it was first seen in.
     judgements: list[Judgement] = []  # Newest first.
     branches: dict[str, bool] = {}  # Whether it is open, by `branch_key`, on each branch that has had it.
     at_rest: bool = False  # No change under way has it, so only an edit to its file can concern it.

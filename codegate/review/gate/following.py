@@ -18,13 +18,13 @@ from codegate.core.finding import Finding, Severity
 from codegate.core.open_finding import Judgement, OpenFinding, TokenRun, branch_key
 from codegate.core.text import PLACEHOLDER
 from codegate.review.gate.evidence import Evidence, EvidenceReader
-from codegate.review.gate.identity import count_in
+from codegate.review.gate.identity import count_in, function_version, old_side
 from codegate.review.policy import Policy, grave_enough
 from codegate.rules.rule import INSTRUCTION_RULE
 from codegate.syntax.equivalence import meaningful_edits
 from codegate.syntax.languages import language_of
 from codegate.syntax.symbols import enclosing
-from codegate.syntax.tokens import Tokens, definition_at, definitions, locate, meaning, occurrences
+from codegate.syntax.tokens import Tokens, definition_at, definitions, locate, occurrences
 
 # The share of its tokens that a line must have to be taken for a finding's. With nothing else to go by, it needs more.
 _SIMILAR, _VERY_SIMILAR = 0.6, 0.8
@@ -93,7 +93,16 @@ class Follower:
             block and not self._severity_now(record.finding, (place.file if place else record.finding).path)
         ):
             return followed
-        return Followed(record, block=block) if self._is_open_here(record) else None
+        gone = self._is_open_here(record) and not (block and self._was_edited_unseen(record))
+        return Followed(record, block=block) if gone else None
+
+    def _was_edited_unseen(self, record: OpenFinding) -> bool:
+        """Whether a commit that skipped the hook has left its function in a new state. The push will rule on that."""
+        file = self._own_file(record.codes[0])
+        if self._change.has_commits or self._own_branch or not (record.before and file.new_text):
+            return False
+        is_new = self._version(record, file) != record.before and self._verdict_on(record, file) is None
+        return is_new and bool(definitions(file.path, file.new_text, record.codes[0].symbol))
 
     def may_be_set_aside(self, record: OpenFinding) -> bool:
         """Whether a stash or unstaged work has another version of its function, which may still have the defect."""
@@ -180,7 +189,7 @@ class Follower:
 
     def _came_through(self, record: OpenFinding) -> bool:
         """Whether the change starts from its code, or has a commit that held it."""
-        if self.holds(record, _old_side(self._own_file(record.codes[0]))):
+        if self.holds(record, old_side(self._own_file(record.codes[0]))):
             return True
         return all(record.branches.get(branch) is not False for branch in self.branches) and self._is_in_commits(record)
 
@@ -201,9 +210,7 @@ class Follower:
         return (self._masked(path, text) for text in texts if text)
 
     def _version(self, record: OpenFinding, file: FileChange) -> str:
-        """A hash of the finding's function in some version of its file, or of the file if it has no such function."""
-        scopes = (scope for code in record.codes for scope in definitions(file.path, file.new_text, code.symbol))
-        return meaning(file.path, file.new_text, next(scopes, range(1, len(file.new_lines) + 1)))
+        return function_version(file, (code.symbol for code in record.codes))
 
     def _placed(self, record: OpenFinding, place: _Place) -> Followed:
         file, lines, was = place.file, place.lines, record.finding
@@ -216,13 +223,13 @@ class Follower:
             # A function that the change brings whole may have lost the line in one of the change's commits.
             was_there = definitions(file.old_path or file.path, file.old_text, finding.symbol) and file.old_text
             # If the change starts with the line, it may have been put back in the wrong place.
-            had_it = count_in(record.codes[0], _old_side(file)) > record.codes[0].twins
+            had_it = count_in(record.codes[0], old_side(file)) > record.codes[0].twins
             finding.in_change = place.removed_here or (not place.exact and (had_it or not was_there))
         else:
             finding.quote = "\n".join(file.new_lines[lines.start - 1 : lines.stop - 1])
             finding.in_change = self._meaningful(file).brings(lines[0], lines[-1])
             if not place.exact:  # It may be on any of the changed lines.
-                finding.in_change |= place.likeness < _SIMILAR or self.holds(record, _old_side(file))
+                finding.in_change |= place.likeness < _SIMILAR or self.holds(record, old_side(file))
         if finding.quote != was.quote:
             finding.suggestion = ""
         return Followed(record, finding, file, place.exact)
@@ -373,10 +380,6 @@ class Follower:
 
     def _masked(self, path: str, text: str) -> FileChange:
         return FileChange(path=path, status="modified", new_text=self._scanner.mask(path, text))
-
-
-def _old_side(file: FileChange) -> FileChange:
-    return FileChange(path=file.old_path or file.path, status="modified", new_text=file.old_text)
 
 
 def _differ_in_names(one: list[str], other: list[str]) -> bool:

@@ -1,6 +1,7 @@
 """A finding's id, and its code as tokens."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -67,8 +68,17 @@ def version_of(finding: Finding, file: FileChange) -> str:
     return meaning(file.path, file.new_text, definition_at(file.path, file.new_text, lines_of(finding))[1])
 
 
-def count_in(code: TokenRun, file: FileChange) -> int:
+def function_version(file: FileChange, names: Iterable[str]) -> str:
+    """The same for the first function of these names, or for the file if it has none."""
+    scopes = (scope for name in names for scope in definitions(file.path, file.new_text, name))
+    return meaning(file.path, file.new_text, next(scopes, range(1, len(file.new_lines) + 1)))
 
+
+def old_side(file: FileChange) -> FileChange:
+    return FileChange(path=file.old_path or file.path, status="modified", new_text=file.old_text)
+
+
+def count_in(code: TokenRun, file: FileChange) -> int:
     scopes = definitions(file.path, file.new_text, code.symbol)
     return sum(len(occurrences(code, file.path, file.new_text, scope)) for scope in scopes)
 

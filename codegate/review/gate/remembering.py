@@ -11,7 +11,7 @@ from codegate.core.review import Review
 from codegate.core.text import digest
 from codegate.review.check import Checked
 from codegate.review.gate.following import Followed
-from codegate.review.gate.identity import code_for, lines_of, version_of
+from codegate.review.gate.identity import code_for, function_version, lines_of, old_side, version_of
 from codegate.review.gate.sameness import closeness, same_problem
 from codegate.rules.book import RuleBook
 from codegate.rules.rule import INSTRUCTION_RULE
@@ -90,6 +90,8 @@ def sighting(
 ) -> OpenFinding:
     """The news of a finding that the review reports, or has silenced."""
     news = one.record.news() if one else OpenFinding(finding=finding, codes=[])
+    if finding.verified and not news.before:
+        news.before = function_version(old_side(file), [finding.symbol])
     news.judgements = [judgement] if judgement else []
     unruled = news.confirmed and not finding.verified
     if unruled and one and not one.inherited:

@@ -19,7 +19,7 @@ from codegate.review.model.place import Place
 from codegate.review.model.replies import Ruling
 from codegate.review.model.reviewer import Reviewer
 from codegate.review.plan.excerpts import Excerpt
-from codegate.syntax.tokens import definition_at
+from codegate.syntax.tokens import definition_at, definitions
 
 _LONGEST_QUOTE = 300
 _MOST_CHANGES = 20
@@ -98,7 +98,11 @@ def _is_edit_elsewhere(cited: Place, finding: Finding, reviewer: Reviewer) -> bo
     file = reviewer.files.get(cited.path)
     own = definition_at(finding.path, reviewer.excerpts.text(finding.path), lines_of(finding))[1]
     edited = [row for row in cited.rows if row.sign != " " or (file and file.adds(row.new))]
-    return any(cited.path != finding.path or row.new not in own for row in edited)
+    if cited.path != finding.path or not file:
+        return bool(edited)
+    # A line that was removed just above or below a function stands beside one of its lines.
+    was_own = definitions(file.old_path or file.path, file.old_text, finding.symbol)
+    return any(not any(row.old in one for one in was_own) if row.sign == "-" else row.new not in own for row in edited)
 
 
 def _note(one: Followed) -> str:

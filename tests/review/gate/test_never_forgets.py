@@ -412,3 +412,11 @@ def test_a_remark_and_its_twin_in_an_earlier_commit_are_two_findings(repo, model
         repo.commit({name: DIVIDES})
     later, earlier = (repo.review(commit)["findings"][0] for commit in ("HEAD", "HEAD~"))
     assert (earlier["id"] != later["id"], earlier["state"]) == (True, "new")
+
+
+def test_an_edit_that_skips_the_hook_is_not_taken_for_a_fix(blocked_commit, model):
+    blocked_commit.commit({"shop.py": DIVIDES.replace("a / b", "divmod(a, b)[0]")})
+    blocked_commit.stage({"other.py": "x = 1\n"})
+    assert "resolved" not in commit(blocked_commit, "unrelated")
+    model.verify = UNSURE
+    assert push(blocked_commit)[0] == 1
