@@ -254,7 +254,9 @@ class History:
         for finding in (one for one in review["findings"] if one["blocking"]):
             number = shop.number_of(finding["title"])
             in_doubt = number in self.model.doubted or not review["complete"]
-            assert number in bugs or in_doubt, f"bug {number} is gone, and still blocks"
+            # Staging half of a move leaves two copies, and only one may be mended.
+            in_first_copy = number in shop.bugs_in(dict(reversed(files.items())))
+            assert number in bugs or in_first_copy or in_doubt, f"bug {number} is gone, and still blocks"
             lines = shop.ends(shop.rows_of(files))[number]
             for role in (role for role, row in lines.items() if bare(row[2]) == bare(finding["quote"])):
                 if number in bugs:
