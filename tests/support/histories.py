@@ -254,9 +254,7 @@ class History:
         for finding in (one for one in review["findings"] if one["blocking"]):
             number = shop.number_of(finding["title"])
             in_doubt = number in self.model.doubted or not review["complete"]
-            # Staging half of a move leaves two copies, and only one may be mended.
-            in_first_copy = number in shop.bugs_in(dict(reversed(files.items())))
-            assert number in bugs or in_first_copy or in_doubt, f"bug {number} is gone, and still blocks"
+            assert number in bugs or in_doubt, f"bug {number} is gone, and still blocks"
             lines = shop.ends(shop.rows_of(files))[number]
             for role in (role for role, row in lines.items() if bare(row[2]) == bare(finding["quote"])):
                 if number in bugs:
@@ -301,13 +299,19 @@ class History:
         changed = [line[3:] for line in self.git("status", "--porcelain", "--no-renames", strip=False).splitlines()]
         some = [] if whole or not changed or self.chance.random() < 0.7 else [self.chance.choice(changed)]
         if how == "stage" and changed:
-            self.tries("add", "-A", "--", *some)
+            self.stage(some)
             self.hook()  # As the worker does after `git add`.
         elif how != "leave":
             self.save(hooks=how == "commit", some=some)
 
-    def save(self, hooks, flags=(), some=()):
+    def stage(self, some):
         self.tries("add", "-A", "--", *some)
+        names = [name for text in self.files("").values() for name in shop.functions_in(text)] if some else []
+        if len(set(names)) < len(names):  # Half of a move leaves two copies, which a bug's number cannot tell apart.
+            self.tries("add", "-A")
+
+    def save(self, hooks, flags=(), some=()):
+        self.stage(some)
         if not hooks or not self.hook()[0]:
             self.tries("commit", "-qm", "change", *flags)
 
