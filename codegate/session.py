@@ -18,13 +18,14 @@ from codegate.config.settings import Settings
 from codegate.core.budget import TokenBudget
 from codegate.core.change import Base, Change, ProjectFiles
 from codegate.core.deadline import Deadline
-from codegate.core.errors import UsageError
+from codegate.core.errors import ConfigError, UsageError
 from codegate.core.events import Listener
 from codegate.core.finding import Finding, Lens
 from codegate.core.memo import Memo, Transient
 from codegate.core.open_finding import OpenFinding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review, Run
+from codegate.core.system import replace_file, wait_for_lock
 from codegate.core.text import printable
 from codegate.core.wait import Priority, Wait
 from codegate.git.opening import open_change
@@ -35,7 +36,7 @@ from codegate.git.repository import Repository, find_repository
 from codegate.git.scope import Branch, Files, PullRequest, Range, Scope, Staged, Texts
 from codegate.recording import Recorder
 from codegate.review import pipeline
-from codegate.review.gate.dismissals import Dismissal
+from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, dismissal_of, parse_dismissals, with_dismissal
 from codegate.review.gate.verdict import Decision
 from codegate.review.pipeline import Records, Task
 from codegate.review.policy import Policy, load_policy
@@ -49,8 +50,10 @@ from codegate.store.history import History
 from codegate.store.places import folder_store, moved_cache, user_store
 
 if TYPE_CHECKING:
-    from codegate.providers.base import Provider, Request
+    from codegate.providers.base import ModelInfo, Provider, Request
     from codegate.review.model.trial import Trial
+
+_LOCK_SECONDS = 10
 
 log = logging.getLogger(__name__)
 
@@ -164,6 +167,42 @@ class Session:
         self.settings.config = replace(self.settings.config, exclude=[*self.settings.config.exclude, *more])
         self._rules_source = project
 
+    def use_gate_of(self, project: ProjectFiles, user_config: str | None) -> None:
+        """Go by earlier config, rules and dismissals. The present ones choose the model, and what it is sent."""
+        settings = self._load_settings(project, user_config)
+        try:
+            here, shown_here = self.settings, self.policy.what_is_shown
+        except ConfigError as error:  # The checks, and the blocks that are known, need no model.
+            here, shown_here = replace(settings, model_refusal=str(error)), ""
+        model = {name: getattr(here.config, name) for name in ("provider", "provider_options", "local_only")}
+        trusted = here.trusted and set(settings.config.analysers) <= set(here.config.analysers)
+        policy = self._load_policy(replace(here, config=replace(settings.config, **model), trusted=trusted), project)
+        if policy.what_is_shown != shown_here and not here.remote_refusal:
+            policy.settings.remote_refusal = Phrase("the config has just changed which files a model may see")
+        self.policy, self.settings = policy, policy.settings
+
+    def keep_to_local_models(self) -> None:
+        """For a change that is opened for a local model, so that no other may turn up in its place."""
+        self.settings.remote_refusal = self.settings.remote_refusal or Phrase("the model has moved; trying again")
+
+    def dismiss(self, records: Sequence[OpenFinding], reason: str) -> None:
+        """Add them to the team's file of dismissals, in the work tree."""
+        path = self.root / DISMISSALS_FILE
+        if not path.resolve().is_relative_to(self.root.resolve()):
+            raise UsageError(f"{DISMISSALS_FILE} links to a place outside the project; remove the link")
+        with (self.store / "dismissals.lock").open("ab") as lock:
+            if not wait_for_lock(lock, _LOCK_SECONDS):
+                raise UsageError("another `dismiss` is still running; try again")
+            text = self.project.read(DISMISSALS_FILE)
+            others = self.findings.concerning({record.finding.path for record in records})
+            for entry in (dismissal_of(record, reason, others) for record in records):
+                if not any((entry.id, entry.place) == (known.id, known.place) for known in parse_dismissals(text)):
+                    text = with_dismissal(text, entry)
+            assert text
+            ending = "\r\n" if path.is_file() and b"\r\n" in path.read_bytes() else "\n"
+            path.parent.mkdir(exist_ok=True)
+            replace_file(path, text.replace("\n", ending).encode("utf-8", "replace"))
+
     def runs(self) -> list[Run]:
         return self.history.runs()
 
@@ -171,6 +210,12 @@ class Session:
         from codegate.providers.registry import connect
 
         return self._closing.enter_context(closing(connect(self.settings, self.memory)))
+
+    def last_model(self) -> "ModelInfo | None":
+        """The one that last answered under these settings. The server is not asked."""
+        from codegate.review.model.connection import last_model
+
+        return last_model(self.settings, self.memory)
 
     def trial(self) -> "Trial":
         """Hold the trial that earns a model the right to block, or recall its outcome."""
@@ -217,16 +262,23 @@ class Session:
         self, change: Change, scanner: SecretScanner, listener: Listener | None, cancel: threading.Event | None
     ) -> Decision:
         """One of a series that stores nothing but its answers. With one scanner, a secret seen once stays masked."""
-        with self._task(change, scanner, cancel, None) as task:
+        with self._task(change, scanner, cancel) as task:
             return pipeline.review(task, self.records_for(change), Wait(), listener)
 
     @contextmanager
     def opened(
-        self, what: Scope | Change, cancel: threading.Event | None = None, spending: TokenBudget | None = None
+        self,
+        what: Scope | Change,
+        cancel: threading.Event | None = None,
+        spending: TokenBudget | None = None,
+        not_asked: str | None = None,
     ) -> Iterator["OpenedReview"]:
-        """For a caller who has something to decide between reading the change, reviewing it and keeping the result."""
+        """For a caller who has something to decide between reading the change, reviewing it and keeping the result.
+
+        With `not_asked`, which is the reason, the model's part is only what it has answered before.
+        """
         options = self.options
-        with self._task(what, SecretScanner(self.cache), cancel, spending) as task:
+        with self._task(what, SecretScanner(self.cache), cancel, spending, not_asked) as task:
             has_content = bool(task.change.files or task.change.has_commits)
             history = self.history if options.record and options.history and has_content else None
             root, config, reports = self.root, task.policy.config, options.report and has_content
@@ -243,7 +295,12 @@ class Session:
 
     @contextmanager
     def _task(
-        self, what: Scope | Change, scanner: SecretScanner, cancel: threading.Event | None, spending: TokenBudget | None
+        self,
+        what: Scope | Change,
+        scanner: SecretScanner,
+        cancel: threading.Event | None,
+        spending: TokenBudget | None = None,
+        not_asked: str | None = None,
     ) -> Iterator[Task]:
         options = self.options
         with ExitStack() as stack:
@@ -265,7 +322,9 @@ class Session:
                 from codegate.review.model.connection import Connection
 
                 deadline = Deadline(settings.config.limits.max_seconds, cancel)
-                connection = Connection(settings, self.memory, deadline, warm_up=options.warm_up, spending=spending)
+                connection = Connection(
+                    settings, self.memory, deadline, warm_up=options.warm_up, spending=spending, not_asked=not_asked
+                )
                 stack.callback(connection.provider.close)
             policy = self._load_policy(settings, project) if project else self.policy
             change = change or read()
@@ -289,7 +348,7 @@ class Session:
         policy = load_policy(settings, project, self.options.languages)
         return policy.without_secrets(SecretScanner(self.cache))
 
-    def _load_settings(self, project: ProjectFiles) -> Settings:
+    def _load_settings(self, project: ProjectFiles, user_config: str | None = None) -> Settings:
         options = self.options
         settings = load_settings(
             self.root,
@@ -299,6 +358,7 @@ class Session:
             defaults={"limits": CHANGE_LIMITS} if options.defaults is None else options.defaults,
             program=options.program,
             fetch=fetch_pinned,
+            user_config=user_config,
         )
         settings.remote_refusal = settings.remote_refusal or options.remote_refusal
         return settings

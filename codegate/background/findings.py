@@ -20,6 +20,7 @@ from codegate.review.gate.evidence import EvidenceReader
 from codegate.review.gate.following import Followed, Follower
 from codegate.review.gate.silence import Silencer
 from codegate.review.gate.verdict import blocks
+from codegate.review.policy import Policy
 from codegate.session import Session
 from codegate.syntax.languages import language_of
 
@@ -35,7 +36,7 @@ def standing_findings(
     session: Session, repository: Repository, records: Sequence[OpenFinding], listed: Collection[str]
 ) -> list[StandingFinding]:
     """At HEAD, or else at the tip of a branch that has had them. A block counts even if its commit is not listed."""
-    records = [one for one in records if not one.audited and (one.confirmed or any(one.branches.values()))]
+    records = list(filter(_may_stand, records))
     if not records:
         return []
     git, found = repository.git, []
@@ -56,6 +57,26 @@ def standing_findings(
                     )
                     break
     return found
+
+
+def standing_beside(session: Session, change: Change) -> list[Finding]:
+    """Those in code that the work tree's change leaves as it was committed. The rest are for its review to find."""
+    session.migrate()
+    records = list(filter(_may_stand, session.findings.all()))
+    if not records:
+        return []
+    policy, scanner = session.policy, SecretScanner(session.cache)
+    follower = _follower(change, {language_of(one.finding.path) for one in records}, policy, scanner)
+    silencer = Silencer(policy, change, scanner)
+    found: list[Finding] = []
+    for one in (follower.follow(record, thoroughly=True) for record in records):
+        if one and one.finding and not one.finding.in_change:
+            found += filter(None, [_as_it_stands(one, silencer, policy)])
+    return found
+
+
+def _may_stand(record: OpenFinding) -> bool:
+    return not record.audited and (record.confirmed or any(record.branches.values()))
 
 
 class _TipReader:
@@ -82,12 +103,7 @@ class _TipReader:
             one = Followed(
                 record, was, FileChange(path=was.path, status="deleted"), exact=True
             )  # Only commits have it.
-        if not (one and one.finding and one.file and _stands(one)):
-            return None
-        if Silencer(self._policy, change, self.scanner).silence(one.finding, one.file):
-            return None
-        finding = replace(one.finding, in_change=record.finding.in_change, state=record.finding.state)
-        return replace(finding, blocking=blocks(finding, self._policy.config.gate))
+        return _as_it_stands(one, Silencer(self._policy, change, self.scanner), self._policy)
 
     def _last_to_hold(self, record: OpenFinding, change: Change, follower: Follower) -> Iterator[str]:
         for commit, path, text in change.past.versions(record.codes[0].path):
@@ -99,12 +115,22 @@ class _TipReader:
         if (old, tip, language) not in self._opened:
             scope = Trees([old], tip, tip, True, branch)
             change = self._stack.enter_context(open_change(scope, self._repository, self._repository.root))
-            akin = (file for file in change.files if language_of(file.old_path or file.path) == language)
-            files = {file.path: mask_file(file, self.scanner) for file in akin}
-            snapshot = MaskedSnapshot(change.snapshot, self.scanner, self._policy.selection.visible)
-            evidence = EvidenceReader(list(files.values()), snapshot)
-            self._opened[old, tip, language] = change, Follower(change, files, self._policy, self.scanner, evidence)
+            self._opened[old, tip, language] = change, _follower(change, {language}, self._policy, self.scanner)
         return self._opened[old, tip, language]
+
+
+def _follower(change: Change, languages: Collection[str | None], policy: Policy, scanner: SecretScanner) -> Follower:
+    akin = (file for file in change.files if language_of(file.old_path or file.path) in languages)
+    files = {file.path: mask_file(file, scanner) for file in akin}
+    evidence = EvidenceReader(list(files.values()), MaskedSnapshot(change.snapshot, scanner, policy.selection.visible))
+    return Follower(change, files, policy, scanner, evidence)
+
+
+def _as_it_stands(one: Followed | None, silencer: Silencer, policy: Policy) -> Finding | None:
+    if not (one and one.finding and one.file and _stands(one)) or silencer.silence(one.finding, one.file):
+        return None
+    finding = replace(one.finding, in_change=one.record.finding.in_change, state=one.record.finding.state)
+    return replace(finding, blocking=blocks(finding, policy.config.gate))
 
 
 def _stands(one: Followed) -> bool:

@@ -37,12 +37,11 @@ def note_reviewed(repository: Repository, push: Push, review: Review) -> None:
 
 def reads_ahead(session: Session, repository: Repository) -> bool:
     """A fast model reads a push when it is made, and once only. A slow one would keep the user waiting."""
-    from codegate.review.model.connection import last_model
     from codegate.review.plan.budget import budget_for
     from codegate.review.plan.speed import FAST, reading_speed
 
     config = session.settings.config
-    info = last_model(session.settings, session.memory) if uses_worker(session) else None
+    info = session.last_model() if uses_worker(session) else None
     if info is None or info.remote_host:
         return False
     if budget_for(info, config, session.memory).fast and (reading_speed(session.memory, info) or FAST) >= FAST:

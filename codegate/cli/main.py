@@ -19,7 +19,7 @@ COULD_NOT_RUN = 2
 COMMANDS = {
     "init": "install the hook and write a short config",
     "uninstall": "remove the hook and restore what was there",
-    "hook": "review what is being committed or pushed; git calls this",
+    "hook": "review what is being committed or pushed, or an agent's turn; git and agents call this",
     "review": "review staged changes, a commit, a range, a branch or a pull request",
     "status": "list the commits that are not reviewed yet, or have open findings",
     "audit": "review whole files in a repository, folder or zip",
@@ -33,6 +33,7 @@ COMMANDS = {
     "eval": "score a model on labelled cases",
     "trust": "approve what this project's config asks for",
     "mcp": "serve reviews to coding agents over stdio",
+    "lsp": "serve findings to an editor over stdio",
 }
 INTERRUPTED = 130
 _CLEAN_UP_SECONDS = 2

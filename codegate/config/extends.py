@@ -165,4 +165,6 @@ def _escapes(path: str) -> bool:
 
 
 def _problem(layer: Layer, source: str, what: str) -> ConfigError:
-    return ConfigError(one_line(f"{layer.name}: extends: {without_credentials(source)}: {what}"))
+    return ConfigError(
+        one_line(f"{layer.name}: extends: {without_credentials(source)}: {what}"), file=layer.name, value=source
+    )

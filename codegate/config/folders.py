@@ -88,7 +88,7 @@ def read_folder_config(file: str, read: Callable[[str], str | None]) -> FolderCo
     layers = extender.layers(Layer(file, read_layer(text, file), supplied=True))
     for layer in extender.refused:
         problem = "a sub-folder's config can extend only files in the project; name the others at the root"
-        raise ConfigError(one_line(f"{layer.name}: extends: {problem}"))
+        raise ConfigError(one_line(f"{layer.name}: extends: {problem}"), file=layer.name, value="extends")
     values = merge(layer.values for layer in layers)
     ignored = [key for key in layers[-1].values if key not in (*_KEYS, "version", "extends")]
     return FolderConfig(file, {key: values[key] for key in _KEYS if key in values}, extender.in_project, ignored)

@@ -33,8 +33,12 @@ def load_settings(
     defaults: Mapping[str, object] | None = None,
     program: str = "codegate",
     fetch: Fetch | None = None,
+    user_config: str | None = None,
 ) -> Settings:
-    """`flags` and `defaults` are layers spelled like a file. `program` starts the commands that messages suggest."""
+    """`flags` and `defaults` are layers spelled like a file. `program` starts the commands that messages suggest.
+
+    `user_config` is text to take in place of the user's own file.
+    """
     in_project = sources.project_layers(project, config_file)
     approved = approvals.approved(root)
 
@@ -45,7 +49,7 @@ def load_settings(
     extender = Extender(
         project.read, root=root, came_with_project=project.came_with_project, may_leave=may_leave, fetch=fetch
     )
-    files = [layer for named in (*sources.user_layers(), *in_project) for layer in extender.layers(named)]
+    files = [layer for named in (*sources.user_layers(user_config), *in_project) for layer in extender.layers(named)]
     chosen = sources.chosen_layer(files, flags or {})
     ci_defaults = {"gate": {"onIncomplete": "block"}} if sources.in_ci() else {}
     weakest = merge([ci_defaults, dict(defaults or {})])

@@ -1,5 +1,6 @@
 """Where config lives."""
 
+import os
 from pathlib import Path
 
 ENV_NAME = ".env"
@@ -23,7 +24,18 @@ SCANNER_NAME = "code_scanner_config.toml"
 CONVERTIBLE_NAMES = (*SCRIPT_NAMES, SCANNER_NAME)
 
 
+def is_config(path: str) -> bool:
+    """Whether a path from the project's root is that of the project's config, or of a sub-folder's."""
+    return path in CONFIG_NAMES or path.rpartition("/")[2] in PROJECT_NAMES
+
+
 def user_config_file() -> Path:
     from platformdirs import user_config_path
 
     return user_config_path("codegate", appauthor=False) / "config.yaml"
+
+
+def existing_user_config() -> Path | None:
+    usual = user_config_file()
+    # Path.is_file raises if the folder may not be read.
+    return next(filter(os.path.isfile, (usual, usual.with_suffix(".yml"), usual.with_suffix(".json"))), None)

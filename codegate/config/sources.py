@@ -19,12 +19,12 @@ _OTHER_KEYS = "AZURE_OPENAI_KEY|AWS_BEARER_TOKEN_BEDROCK|CLOUDSDK_AUTH_ACCESS_TO
 _KEY_VARIABLE = rf"\w+_API_(KEY|TOKEN)|{_OTHER_KEYS}"
 
 
-def user_layers() -> list[Layer]:
-    usual = names.user_config_file()
-    for path in (usual, usual.with_suffix(".yml"), usual.with_suffix(".json")):
-        if os.path.isfile(path):  # noqa: PTH113  # Path.is_file raises if the folder may not be read.
-            return [read_file(path)]
-    return []
+def user_layers(text: str | None = None) -> list[Layer]:
+    path = names.existing_user_config()
+    if text is not None:
+        path = path or names.user_config_file()
+        return [Layer(str(path), read_layer(text, str(path)), file=path)]
+    return [read_file(path)] if path else []
 
 
 def project_layers(project: ProjectFiles, config_file: Path | None) -> list[Layer]:

@@ -29,6 +29,10 @@ class Deadline:
         own = 0.0 if self.cancelled else max(0.0, self._end - time.monotonic())
         return min(own, self._within.remaining()) if self._within else own
 
+    def shorten(self, seconds: float) -> None:
+        """To at most so many seconds from now."""
+        self._end = min(self._end, time.monotonic() + seconds)
+
     def note_pause(self, seconds: float) -> None:
         """The server has told the work to wait, and whoever shows its progress should say so."""
         self._paused_until = max(self._paused_until, time.monotonic() + seconds)

@@ -18,7 +18,12 @@ class LargeBill(UsageError):
 
 
 class ConfigError(CodegateError):
-    """A config, rule or dismissal file is wrong."""
+    """A config, rule or dismissal file is wrong. The place is for an editor, and the message repeats it."""
+
+    def __init__(self, message: str, *, file: str = "", line: int = 0, value: str = "") -> None:
+        """`value` is the text that is wrong, for a fault that shows only once the files are merged."""
+        super().__init__(message)
+        self.file, self.line, self.value = file, line, value
 
 
 class GitError(CodegateError):

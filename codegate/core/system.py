@@ -18,6 +18,7 @@ _POLL_SECONDS = 0.05
 _USUAL_PATHEXT = ".COM;.EXE;.BAT;.CMD"
 # For a child on Windows: npm's programs are batch files that start a bare `node`.
 NOT_IN_CURRENT_FOLDER = {"NoDefaultCurrentDirectoryInExePath": "1"}
+RUN_BY_CODEGATE = "CODEGATE_IS_CALLER"  # Set for an agent program that serves as the model, so that its hooks stay out.
 
 
 def open_terminal(mode: Literal["r", "w"]) -> TextIO | None:

@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from codegate.core.change import Change
 from codegate.git.merges import is_under_way
@@ -43,13 +45,15 @@ def tracked_though_ignored(repository: Repository) -> set[Path]:
 
 
 @contextmanager
-def open_work_tree(repository: Repository, base: str, *, share_untracked: bool) -> Iterator[Change]:
-    """Untracked files that may not be shared are still checked, but the snapshot, which gives context, lacks them."""
-    with open_change(WorkTree(base, untracked=share_untracked), repository, repository.root) as change:
-        if not share_untracked:
+def open_work_tree(repository: Repository, scope: WorkTree) -> Iterator[Change]:
+    """Untracked files that the scope leaves out are still checked, but a model's snapshot lacks them."""
+    with ExitStack() as stack:
+        change = stack.enter_context(open_change(scope, repository, repository.root))
+        if not scope.untracked:
+            whole = stack.enter_context(open_change(replace(scope, untracked=True), repository, repository.root))
             tracked = {file.path for file in change.files}
-            with open_change(WorkTree(base), repository, repository.root) as everything:
-                untracked = [file for file in everything.files if file.path not in tracked]
+            untracked = [file for file in whole.files if file.path not in tracked]
             change.files = sorted(change.files + untracked, key=lambda file: file.path)
             change.kept_local = frozenset(file.path for file in untracked)
+            change.unabridged = whole if untracked else None
         yield change

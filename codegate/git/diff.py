@@ -123,7 +123,7 @@ def read_entries(
         if is_notebook(file.path):
             file.edits = _notebook_edits(file)
         elif file.old_text and file.new_text and not git_has_same_lines:
-            file.edits = _edits_of_texts(file.old_text, file.new_text)
+            file.edits = edits_of_texts(file.old_text, file.new_text)
         elif file.old_text and file.new_text and entry.old_id != entry.new_id:
             file.edits = edits.get((entry.old_id, entry.new_id), [])
             if not file.edits and file.old_text != file.new_text:
@@ -135,8 +135,8 @@ def read_entries(
     return list(files.values())
 
 
-def _edits_of_texts(old: str, new: str) -> list[Edit]:
-    """For files whose bytes git cannot compare line by line."""
+def edits_of_texts(old: str, new: str) -> list[Edit]:
+    """For text that is in no blob, or whose bytes git cannot compare line by line."""
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory(prefix="codegate-") as folder:
@@ -154,7 +154,7 @@ def _notebook_edits(file: FileChange) -> list[Edit]:
     if old_code == new_code:
         return []
     edits: list[Edit] = []
-    for edit in _edits_of_texts(old_code, new_code) if old and new else [Edit(0, len(old), 0, len(new))]:
+    for edit in edits_of_texts(old_code, new_code) if old and new else [Edit(0, len(old), 0, len(new))]:
         old_at = old[edit.old_start - 1] + 1 if edit.old_start else 0
         new_at = new[edit.new_start - 1] + 1 if edit.new_start else 0
         if edit.new_end > edit.new_start:

@@ -109,14 +109,17 @@ def _work_tree(stack: ExitStack, scope: Unstaged | WorkTree, repository: Reposit
         if git.run("ls-files", "--unmerged"):
             raise UsageError("there are unresolved conflicts; resolve them and `git add` the files")
         old, label = git.text("write-tree"), Phrase("unstaged changes")
+    elif scope.olds:
+        old, label = scope.olds[0], Phrase("changes since {base}", base=scope.olds[0][:10])
     elif scope.base == "HEAD":
         old, label = find_commit(git, "HEAD") or git.empty_tree(), Phrase("uncommitted changes")
     else:
         old, label = commit_id(git, scope.base), Phrase("changes since {base}", base=scope.base)
     left_out = stage_work_tree(git, untracked=isinstance(scope, Unstaged) or scope.untracked)
     snapshot = _snapshot(stack, git)
-    files = _overlay(read_diff(git, snapshot, ["--cached", old]), left_out)
-    past = GitPast(repository, snapshot, "work tree", old, branch=branch)
+    merged = scope.olds[1:] if isinstance(scope, WorkTree) else ()
+    files = _overlay(read_since(git, snapshot, [old, *merged], "--cached"), left_out)
+    past = GitPast(repository, snapshot, "work tree", "" if merged else old, branch=branch)
     return Change(files=files, snapshot=snapshot, label=label, past=past)
 
 

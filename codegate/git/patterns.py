@@ -28,7 +28,8 @@ def refuse_mistyped_patterns(config: Config, root: Path, repository: Repository 
         if not any(map(matcher(pattern), own + ignored)) and any(map(matcher(*meant), own)):
             raise ConfigError(
                 f"`{key}` in the config has {pattern!r}, which matches no file; did you mean {', '.join(meant)}? "
-                "Correct it or remove it"
+                "Correct it or remove it",
+                value=pattern,
             )
 
 

@@ -18,6 +18,7 @@ class WorkTree(Struct, frozen=True):
 
     base: str = "HEAD"
     untracked: bool = True
+    olds: Sequence[str] = ()  # Ids of commits or trees, in place of `base`. With several, only what differs from all.
 
 
 class Commit(Struct, frozen=True):

@@ -30,10 +30,11 @@ _GONE = (
 
 def hook_command(event: Event, *, shared: bool) -> str:
     """In a shared file, a teammate who has not run `init` gets the codegate on their PATH, or is told how to."""
-    git = "git"
-    if shared:
-        git = f'$({HAS_ALIAS} && echo git || command -v codegate >/dev/null || echo "{_how_to_install()}" >&2)'
-    return f"{git} codegate hook" + (" --pre-push" if event == "pre-push" else "")
+    return f"{shared_launcher() if shared else 'git codegate'} hook" + (" --pre-push" if event == "pre-push" else "")
+
+
+def shared_launcher() -> str:
+    return f'$({HAS_ALIAS} && echo git || command -v codegate >/dev/null || echo "{_how_to_install()}" >&2) codegate'
 
 
 def _how_to_install() -> str:

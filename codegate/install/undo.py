@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +29,8 @@ class _SavedInstall(msgspec.Struct, omit_defaults=True):
     files: dict[str, OriginalFile] = {}
     alias: str | None = None  # What `git codegate` meant before.
     switched_on: list[str] = []  # The hook managers that `init` switched on.
+    sends_untracked: list[str] = []  # The coding agents whose untracked files a remote model may see.
+    extensions: list[str] = []  # The editors' programs with which `init` installed the extension.
 
 
 def block(lines: str, indent: int = 0) -> str:
@@ -91,18 +95,24 @@ class UndoLog:
         text = read_exactly(path)
         if text is None or not has_block(text):
             return False
+        self.restore(path, without_blocks, blank=blank)
+        return True
+
+    def restore(self, path: Path, without_ours: Callable[[str], str], *, blank: str = "") -> None:
+        """The same, for a file that holds something of ours in any form."""
+        text = read_exactly(path) or ""
         known = self.record.files.pop(self._key(path), None)
-        if known and known.written == digest(text):
-            content = known.content
-        else:
-            rest = without_blocks(text)
-            content = None if rest.strip() in ("", blank) else _encode(rest)
+        original = known.content if known and known.written == digest(text) else _encode(text)
+        content = original
+        if original is not None:
+            before = original.decode("utf-8", "surrogateescape")
+            rest = without_ours(before)
+            content = None if rest != before and rest.strip() in ("", blank) else _encode(rest)
         if content is None:
             path.unlink()
         else:
             replace_file(path, content)
         self.save()
-        return True
 
     def _key(self, path: Path) -> str:
         return ascii(str(path.relative_to(self._root) if path.is_relative_to(self._root) else path))
@@ -110,3 +120,24 @@ class UndoLog:
 
 def _encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
+
+
+def with_toml_block(text: str | None, lines: str, name: str) -> str:
+    """The file with our block at its end, in place of an earlier one."""
+    import tomllib
+
+    rest = without_blocks(text or "")
+    added = ("\n" if rest and not rest.endswith("\n") else "") + block(lines)
+    whole = rest + (added.replace("\n", "\r\n") if "\r\n" in rest else added)
+    try:
+        tomllib.loads(whole.removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{name} cannot take codegate's lines ({error}); correct it, or add them yourself") from None
+    return whole
+
+
+def remove_empty_folders(repository: Repository, file: Path) -> None:
+    """Those above a file that has been removed."""
+    with suppress(OSError):
+        for folder in file.relative_to(repository.root.resolve()).parents[:-1]:
+            (repository.root / folder).rmdir()

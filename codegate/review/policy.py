@@ -40,6 +40,12 @@ class Policy(Struct):
     def config(self) -> Config:
         return self.settings.config
 
+    @property
+    def what_is_shown(self) -> str:
+        """The same for two policies that let a model see the same files."""
+        configs = (self.config, *(folder.config(self.config) for folder in self.folders))
+        return repr([(one.include, one.exclude, one.file_types, one.presets) for one in configs])
+
     def notices(self, change: Change) -> list[str]:
         of_folders = [notice for folder in self._entered(change) for notice in folder.notices(self.config)]
         in_part = isinstance(change.snapshot, Fetching) and change.snapshot.searched_in_part
@@ -61,7 +67,8 @@ class Policy(Struct):
             return self.selection.visible(path) and path not in change.kept_local
 
         # A base is not checked out, so a partial clone may lack even the AGENTS.md at its root.
-        found = find_instructions(change.base or change.snapshot, paths, visible, may_fetch=bool(change.base))
+        earlier = change.base or change.instructed_by
+        found = find_instructions(earlier or change.snapshot, paths, visible, may_fetch=bool(earlier))
         return replace(self, instructions=found)
 
     def with_dismissals(self, more: Collection[Dismissal], scanner: SecretScanner) -> "Policy":

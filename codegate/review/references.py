@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
+from msgspec.structs import replace
+
 from codegate.checks.references import Break, Survey, examine
 from codegate.checks.secrets import SecretScanner
 from codegate.core.change import Change, Snapshot
@@ -34,6 +36,8 @@ def check_references(
 
     Other ends are quoted from `visible`, which is what a model may see, since a finding can be sent to one.
     """
+    if whole := change.unabridged:
+        change = replace(change, snapshot=whole.snapshot, leftovers=whole.leftovers)
     if change.leftovers is None or checked.late:
         return
     deadline = Deadline(max(checked.seconds, _LEAST_SECONDS), within=cancel)

@@ -11,6 +11,7 @@ from codegate.core.review import CHECKS_ONLY, FileResult
 from codegate.git.selection import FileSelection
 from codegate.syntax.languages import extension_of, is_program, related_extensions, unparsed_language_of
 
+UNTRACKED = Phrase("untracked, so checked here and not sent to a remote model")
 MAX_CHANGED_LINES = 100_000  # In one file, for the model. Planning more would take gigabytes.
 
 
@@ -20,7 +21,7 @@ def select(change: Change, selection: FileSelection, use_model: bool) -> dict[st
     for file in change.files:
         result = _without_model(file, selection, use_model)
         if result is None and file.path in change.kept_local:
-            result = skipped(file, Phrase("untracked, so checked here and not sent to a remote model"))
+            result = skipped(file, UNTRACKED)
         if result:
             results[file.path] = result
     return results

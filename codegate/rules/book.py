@@ -110,7 +110,9 @@ class RuleBook:
         if name.partition("/")[0] in _SOURCES or any(fnmatchcase(id, name) for id in self._known):
             return
         meant = best_guess(name, [*self._known, *_SOURCES])
-        raise ConfigError(f"`rules` in the config names the unknown rule {name!r}; the nearest is {meant!r}")
+        raise ConfigError(
+            f"`rules` in the config names the unknown rule {name!r}; the nearest is {meant!r}", value=name
+        )
 
 
 def load_rules(config: Config, project: ProjectFiles, lenses_below: LensesBelow | None = None) -> RuleBook:

@@ -19,7 +19,7 @@ def team_rules(config: Config, project: ProjectFiles, taken: Iterable[str]) -> l
     rules = []
     for path, rule in _from_files(project):
         if rule.id in owners:
-            raise ConfigError(f"{path}: the id {rule.id!r} belongs to {owners[rule.id]}; choose another")
+            raise ConfigError(f"{path}: the id {rule.id!r} belongs to {owners[rule.id]}; choose another", file=path)
         owners[rule.id] = path
         rules.append(rule)
     return rules + _from_checks(config.checks, owners)

@@ -42,7 +42,9 @@ def read_rule(path: str, text: str) -> Rule:
         check_text(text)
     parts = split_front_matter(text)
     if parts is None:
-        raise ConfigError(f"{path}: a rule starts with front matter: a line `---`, a line `title: ...`, a line `---`")
+        raise ConfigError(
+            f"{path}: a rule starts with front matter: a line `---`, a line `title: ...`, a line `---`", file=path
+        )
     # The leading newline stands for the `---` line, so that errors give the file's own line numbers.
     front = load_document("\n" + parts[0], path, FrontMatter)
     with located(path):
@@ -66,7 +68,7 @@ def read_rule(path: str, text: str) -> Rule:
         team=True,
     )
     if problem := next(_problems(rule), None):
-        raise ConfigError(f"{path}: {problem}")
+        raise ConfigError(f"{path}: {problem}", file=path)
     return rule
 
 

@@ -38,6 +38,10 @@ class FindingStore:
     def untold(self, before: float = math.inf) -> list[OpenFinding]:
         return self._records("open AND NOT told AND saved < ?", before)
 
+    def open_since(self, before: float) -> list[OpenFinding]:
+        """Those that were opened before that time, and still are."""
+        return self._records("open AND saved < ?", before)
+
     def one(self, id_start: str) -> OpenFinding:
         """The finding that the user means by an id, or the start of one."""
         matches = self._records("substr(id, 1, ?) = ?", len(id_start), id_start.lower()) if id_start else []

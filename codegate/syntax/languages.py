@@ -83,6 +83,16 @@ _UNPARSED = {
 }
 _UNPARSED_BY_EXTENSION = {extension: name for name, listed in _UNPARSED.items() for extension in listed.split()}
 
+_COMMENTS = {
+    ("#", ""): "python ruby bash yaml toml powershell Perl R Elixir Julia Terraform",
+    (
+        "//",
+        "",
+    ): "javascript typescript php go rust java kotlin swift c cpp csharp scala objc qml Dart Groovy Solidity Zig",
+    ("--", ""): "lua sql Haskell",
+    ("/*", "*/"): "css",
+}
+
 LANGUAGES = tuple(_EXTENSIONS)
 
 
@@ -118,6 +128,13 @@ def script_extension(text: str) -> str | None:
     words = text[2:200].partition("\n")[0].replace("/", " ").split() if text.startswith("#!") else []
     programs = (word.rstrip("0123456789.") for word in words)
     return next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
+
+
+def comment_marks(path: str, text: str) -> tuple[str, str] | None:
+    """What starts and ends a comment of one line, where that is the same throughout a file."""
+    name = path if extension_of(path) else f"script.{script_extension(text)}"
+    language = language_of(name) or unparsed_language_of(name)
+    return next((marks for marks, listed in _COMMENTS.items() if language in listed.split()), None)
 
 
 def is_program(path: str) -> bool:

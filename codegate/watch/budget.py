@@ -10,9 +10,10 @@ import msgspec
 from codegate.core.budget import BudgetSpent, Reservation, TokenBudget
 from codegate.core.errors import ModelError
 from codegate.core.phrase import Phrase
-from codegate.core.system import replace_file
+from codegate.core.system import replace_file, wait_for_lock
 
 _HOUR, _HOURS_KEPT = 3600, 24
+_LOCK_SECONDS = 2
 
 
 class _SavedSpending(msgspec.Struct):
@@ -21,7 +22,7 @@ class _SavedSpending(msgspec.Struct):
 
 
 class DailyBudget(TokenBudget):
-    """Counted by the hour in a file, so a restart does not renew it. The watcher's lock keeps other processes out."""
+    """Counted by the hour in a file, which a work tree's watcher and editors share, and a restart does not renew."""
 
     def __init__(self, path: Path, clock: Callable[[], float] = time.time) -> None:
         super().__init__()
@@ -50,10 +51,12 @@ class DailyBudget(TokenBudget):
         return {hour: tokens for hour, tokens in by_hour.items() if hour >= self._period() - _HOURS_KEPT}
 
     def _charge(self, tokens: int, period: int) -> None:
-        by_hour = self._read()
-        by_hour[period] = max(0, by_hour.get(period, 0) + tokens)
         try:
-            replace_file(self._path, msgspec.json.encode(_SavedSpending(1, by_hour)))
+            with self._path.with_suffix(".lock").open("ab") as lock:
+                wait_for_lock(lock, _LOCK_SECONDS)
+                by_hour = self._read()
+                by_hour[period] = max(0, by_hour.get(period, 0) + tokens)
+                replace_file(self._path, msgspec.json.encode(_SavedSpending(1, by_hour)))
         except OSError as error:
             raise self._unusable(error) from None
 

@@ -1,4 +1,4 @@
-"""One watched repository: its lock, its rounds of review, and when the next is needed without a save."""
+"""One watched repository: its rounds of review, and when the next is needed without a save."""
 
 import logging
 import threading
@@ -7,27 +7,25 @@ from typing import Protocol
 
 from msgspec.structs import replace
 
-from codegate.background.entries import WATCH_LOCK
+from codegate.config.schema import Config
 from codegate.core.budget import BudgetSpent
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline
-from codegate.core.errors import CodegateError, ConfigError, ModelError, ModelUnavailable, OutOfTime, UsageError
+from codegate.core.errors import CodegateError, ConfigError, ModelError, ModelUnavailable, OutOfTime
 from codegate.core.events import Listener, Progress
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
-from codegate.core.system import wait_for_lock
 from codegate.core.wait import Priority, Wait
 from codegate.git.activity import is_mid_operation, open_work_tree
 from codegate.git.opening import open_change
 from codegate.git.repository import Repository
 from codegate.git.revisions import commit_id
-from codegate.git.scope import Staged
+from codegate.git.scope import Staged, WorkTree
 from codegate.providers.base import ModelInfo
 from codegate.review.gate.verdict import Decision
 from codegate.session import Options, Session
 from codegate.watch.budget import DailyBudget, budget_needed
 from codegate.watch.news import News
-from codegate.watch.results import ResultsWriter
 
 _DESCRIBE_SECONDS = 5
 _MOST_RETRIES = 3
@@ -38,33 +36,44 @@ log = logging.getLogger(__name__)
 
 
 class Observer(Protocol):
-    def reviewed(self, project: "WatchedRepository", review: Review) -> None: ...
+    def reviewed(self, repository: Repository, review: Review) -> None: ...
 
-    def troubled(self, project: "WatchedRepository", problem: str) -> None: ...
+    def troubled(self, repository: Repository, problem: str) -> None: ...
+
+
+class Results(Protocol):
+    """Where the reviews are shown: in files, or in an editor."""
+
+    def configure(self, config: Config) -> None: ...
+
+    def begin(self, session: Session, change: Change) -> None:
+        """The reviews that follow are of this change. It is open only during this call."""
+
+    def show(self, review: Review) -> None: ...
+
+    def show_reason(self, reason: str, error: Exception | None) -> Review:
+        """In place of a review, which must not be taken for current while none can be made."""
+
+    def refresh_page(self) -> None:
+        """Called often while a review runs."""
 
 
 class WatchedRepository:
-    def __init__(self, repository: Repository, options: Options, base: str, observer: Observer) -> None:
-        self.repository, self._base, self._observer = repository, base, observer
+    def __init__(
+        self, repository: Repository, options: Options, base: str, observer: Observer, results: Results
+    ) -> None:
+        self.repository, self._base, self._observer, self.results = repository, base, observer, results
+        self.not_asked: str | None = None  # While this gives a reason, the model's server is left alone.
         # Most rounds ask nothing, and must not keep a model in memory.
         self.options = replace(options, history=False, report=False, warm_up=False)
         store = repository.git_dir / "codegate"
         store.mkdir(exist_ok=True)
-        self._lock = (repository.git_dir / WATCH_LOCK).open("ab")
-        if not wait_for_lock(self._lock, 0.1):  # The staging hook may be looking at it.
-            self._lock.close()
-            raise UsageError(f"another watcher is running in {repository.root}; use its results, or stop it first")
-        self.results = ResultsWriter(repository, self.troubled)
         self._news, self._budget = News(), DailyBudget(store / "watch-spending.json")
         self._remote = self._server_down = False
         self._failed_rounds = self._unreviewed = 0
 
-    def close(self) -> None:
-        self.results.close()
-        self._lock.close()
-
     def troubled(self, problem: str) -> None:
-        self._observer.troubled(self, problem)
+        self._observer.troubled(self.repository, problem)
 
     def check(self) -> None:
         """Raise now what every round would complain of. A server that is down may come back, so that is no fault."""
@@ -98,7 +107,8 @@ class WatchedRepository:
                 return None
             log.debug("no review", exc_info=True)
             expected = isinstance(error, CodegateError | OSError)
-            self._explain(str(error) if expected else f"a bug in codegate ({type(error).__name__}); try --verbose")
+            reason = str(error) if expected else f"a bug in codegate ({type(error).__name__}); try --verbose"
+            self._explain(reason, error)
             return self._retry()
 
     def _session(self) -> Session:
@@ -106,25 +116,28 @@ class WatchedRepository:
         return Session(self.repository.root, self.repository, self.options)
 
     def _review(self, session: Session, cancel: threading.Event) -> float | None:
-        repository, settings = self.repository, session.settings
-        info = None if self.options.no_model else _describe(session, cancel)
+        repository, settings, not_asked = self.repository, session.settings, self.not_asked
+        info = None if self.options.no_model else session.last_model() if not_asked else _describe(session, cancel)
         self._remote = bool(info.remote_host) if info else self._remote
-        if not self._remote:  # The change is opened for a local model, so no other may turn up in its place.
-            settings.remote_refusal = settings.remote_refusal or Phrase("the model has moved; trying again")
+        if not self._remote:
+            session.keep_to_local_models()
         elif not settings.config.limits.max_tokens:
             settings.remote_refusal = budget_needed(info.remote_host or "" if info else "")
         log.info("review of %s started", repository.root)
-        with open_work_tree(repository, self._base, share_untracked=not self._remote) as change:
+        with open_work_tree(repository, WorkTree(self._base, untracked=not self._remote)) as change:
             self._news.begin(change)
-            decisions = [self._decide(session, change, cancel, self._listener(cancel))]
+            self.results.begin(session, change)
+            decisions = [self._decide(session, change, cancel, self._listener(cancel), not_asked)]
         review = self._news.shown(decisions[0].review)
         if cancel.is_set():
             return None
         self.results.show(review)
-        self._observer.reviewed(self, review)
+        self._observer.reviewed(repository, review)
+        if not_asked:
+            return None
         # A commit asks the model other things if it has another base, or takes only some of the changes.
         if self._base != "HEAD" and not (self.options.no_model or isinstance(decisions[0].trouble, ModelUnavailable)):
-            with open_work_tree(repository, "HEAD", share_untracked=not self._remote) as change:
+            with open_work_tree(repository, WorkTree(untracked=not self._remote)) as change:
                 decisions.append(self._decide(session, change, cancel))
         if repository.has_staged_changes():
             decisions.append(self._review_staged(session, review, cancel))
@@ -133,9 +146,14 @@ class WatchedRepository:
         return min((wait for wait in waits if wait is not None), default=None)
 
     def _decide(
-        self, session: Session, change: Change, cancel: threading.Event, listener: Listener | None = None
+        self,
+        session: Session,
+        change: Change,
+        cancel: threading.Event,
+        listener: Listener | None = None,
+        not_asked: str | None = None,
     ) -> Decision:
-        with session.opened(change, cancel, self._budget) as opened:
+        with session.opened(change, cancel, self._budget, not_asked) as opened:
             return opened.run(Wait(Priority.WATCHED), listener)
 
     def _review_staged(self, session: Session, shown: Review, cancel: threading.Event) -> Decision:
@@ -188,8 +206,8 @@ class WatchedRepository:
         self._failed_rounds += 1
         return min(longest, 2.0 ** min(self._failed_rounds - 1, 16))
 
-    def _explain(self, reason: str) -> None:
-        self._observer.reviewed(self, self.results.show_reason(reason))
+    def _explain(self, reason: str, error: Exception | None = None) -> None:
+        self._observer.reviewed(self.repository, self.results.show_reason(reason, error))
 
 
 def _describe(session: Session, cancel: threading.Event) -> ModelInfo | None:

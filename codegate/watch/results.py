@@ -6,14 +6,18 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from codegate.background.entries import WATCH_LOCK
 from codegate.config.schema import Config
-from codegate.core.errors import CodegateError
+from codegate.core.change import Change
+from codegate.core.errors import CodegateError, UsageError
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
+from codegate.core.system import wait_for_lock
 from codegate.git.repository import Repository
 from codegate.report.folder import ReportFolder
 from codegate.report.formats.markdown import to_markdown
 from codegate.review.gate.verdict import with_gap
+from codegate.session import Session
 
 RESULTS_NAME = "results.md"
 _PAGE_SECONDS = 0.5
@@ -22,6 +26,11 @@ _PAGE_SECONDS = 0.5
 class ResultsWriter:
     def __init__(self, repository: Repository, failed: Callable[[str], None]) -> None:
         self._repository, self._failed = repository, failed
+        (repository.git_dir / WATCH_LOCK).parent.mkdir(exist_ok=True)
+        self._lock = (repository.git_dir / WATCH_LOCK).open("ab")
+        if not wait_for_lock(self._lock, 0.1):  # The staging hook may be looking at it.
+            self._lock.close()
+            raise UsageError(f"another watcher is running in {repository.root}; use its results, or stop it first")
         self._config = Config()
         self._folder = ReportFolder(repository.root, self._config.output, repository)
         self._last: Review | None = None
@@ -33,17 +42,19 @@ class ResultsWriter:
 
     def configure(self, config: Config) -> None:
         if config.output != self._config.output:
-            self.close()
+            self._mark_stopped()
             self._folder = ReportFolder(self._repository.root, config.output, self._repository)
         self._config = config
+
+    def begin(self, session: Session, change: Change) -> None:
+        """A review holds all that these pages show."""
 
     def show(self, review: Review) -> None:
         self._last, self._page_behind = review, True
         self._attempt(lambda: self._folder.write(RESULTS_NAME, to_markdown(review)))
         self.refresh_page()
 
-    def show_reason(self, reason: str) -> Review:
-        """In place of a review, which must not be taken for current while none can be made."""
+    def show_reason(self, reason: str, error: Exception | None) -> Review:
         review = replace(with_gap(None, reason), language=self._config.language)
         self.show(review)
         return review
@@ -62,6 +73,10 @@ class ResultsWriter:
         self._page_due = time.monotonic() + max(_PAGE_SECONDS, 10 * (time.monotonic() - start))
 
     def close(self) -> None:
+        self._mark_stopped()
+        self._lock.close()
+
+    def _mark_stopped(self) -> None:
         review = self._last
         if review:
             self._attempt(lambda: self._folder.write(RESULTS_NAME, to_markdown(_as_stopped(review))))

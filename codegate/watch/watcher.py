@@ -33,8 +33,9 @@ class _Schedule(Struct):
 class Watcher:
     """One review runs at a time, on the thread that calls `run`."""
 
-    def __init__(self, projects: Sequence[WatchedRepository], stopping: Callable[[], bool]) -> None:
-        self._stopping = stopping
+    def __init__(self, projects: Sequence[WatchedRepository], stopping: Callable[[], bool] | None = None) -> None:
+        """`stopping` is polled, since a signal's handler can wake no thread. Without it, call `stop`."""
+        self._stopped, self._polled = False, stopping
         self._schedules = [
             _Schedule(project, min(last_edited(project.repository), time.time())) for project in projects
         ]
@@ -42,7 +43,7 @@ class Watcher:
         self._cancel = threading.Event()
 
     def run(self) -> None:
-        """Until `stopping` says so."""
+        """Until it is stopped."""
         with ExitStack() as stack:
             for schedule in self._schedules:
                 project = schedule.project
@@ -52,6 +53,20 @@ class Watcher:
                 stack.enter_context(closing(events))
             while chosen := self._next():
                 self._review(*chosen)
+
+    def stop(self) -> None:
+        with self._state:
+            self._stopped = True
+            self._cancel.set()
+            self._state.notify()
+
+    def look_again(self) -> None:
+        """For a change that no file event tells of. The running review may finish."""
+        for schedule in self._schedules:
+            self._note(schedule, edited=False)
+
+    def _stopping(self) -> bool:
+        return self._stopped or bool(self._polled and self._polled())
 
     def _note(self, schedule: _Schedule, edited: bool) -> None:
         with self._state:
@@ -77,7 +92,7 @@ class Watcher:
                     schedule.changed, schedule.due = False, math.inf
                     self._cancel = threading.Event()
                     return schedule, changed
-                self._state.wait(min(wait, _STOP_SECONDS))
+                self._state.wait(min(wait, _STOP_SECONDS if self._polled else threading.TIMEOUT_MAX))
         return None
 
     def _review(self, schedule: _Schedule, changed: bool) -> None:

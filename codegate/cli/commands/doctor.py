@@ -6,6 +6,7 @@ from pathlib import Path
 
 from codegate import __version__
 from codegate.background.committing import ADVISORY_SECONDS, waits_in_full
+from codegate.cli import clients
 from codegate.cli.commands.trust import show_withheld
 from codegate.cli.dialogue import Dialogue
 from codegate.cli.messages import program
@@ -56,6 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
                 _check_hook(session.repository, dialogue)
             except CodegateError as error:
                 dialogue.report("problem", "hook", str(error))
+            clients.check(session.repository, dialogue)
         warm_up_scanner()
         if _check_config(session, dialogue) and not (arguments.no_model or no_model_variable()):
             try:

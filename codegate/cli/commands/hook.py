@@ -1,4 +1,4 @@
-"""`codegate hook`: what git is about to commit or push, and whether it may.
+"""`codegate hook`: what git is about to commit or push, and whether it may. Coding agents call it too.
 
 Most imports are in the functions, so that a hook with nothing to review ends at once.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from codegate.cli.messages import complain, program
+from codegate.coding_agents.contracts import AGENTS
 from codegate.core.errors import CodegateError
 from codegate.core.system import open_terminal, shell_command
 from codegate.core.text import printable
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from codegate.config.schema import Config
     from codegate.core.review import Review
     from codegate.git.scope import Push, Scope
-    from codegate.session import Session
+    from codegate.session import Options, Session
 
 _BLOCKED = 1
 
@@ -38,10 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pre-push", action="store_true", help="review the commits that are being pushed")
     add("--staging", action="store_true", help="start reviewing what is staged, in the background")
     add("--post-commit", action="store_true", help="put the new commit on the list, and its id in its report")
+    add("--stop", choices=AGENTS, metavar="AGENT", help=f"review a coding agent's turn: {', '.join(AGENTS)}")
+    add("--start", choices=AGENTS, metavar="AGENT", help="note where that agent's turn begins")
     parser.add_argument("remote", nargs="*", metavar="REMOTE URL", help="what git passes to a pre-push hook")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.stop or arguments.start:
+        return _for_coding_agent(arguments.stop, arguments.start)
     repository = open_repository(Path.cwd())
     if arguments.staging or arguments.post_commit:
         return _in_the_background(repository, staging=arguments.staging)
@@ -57,6 +62,14 @@ def run(arguments: argparse.Namespace) -> int:
         return _gate_pushes(repository, arguments.remote)
     base, head = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
     return _gate_range(repository, base, head) if base and head else _gate_commit(repository, surely_staged)
+
+
+def _for_coding_agent(stopping: str | None, starting: str) -> int:
+    from codegate.coding_agents import hooks
+
+    gc.set_threshold(100_000)
+    print(hooks.at_stop(stopping, _options) if stopping else hooks.at_start(starting), end="")
+    return 0
 
 
 def _in_the_background(repository: Repository, *, staging: bool) -> int:
@@ -196,19 +209,22 @@ def _session(
     repository: Repository, limits: dict[str, int], revisions: str | None = None, *, surely_staged: bool = False
 ) -> "Session":
     """`revisions` names the same change to `codegate review` once git has gone ahead."""
-    from codegate.cli.options import format_variable, max_seconds_variable, no_model_variable
-    from codegate.session import Options, Session
+    from msgspec.structs import replace
+
+    from codegate.cli.options import format_variable
+    from codegate.session import Session
 
     format_variable()  # A mistake in it must show before the model's time is spent.
-    options = Options(
-        no_model=no_model_variable(),
-        max_seconds=max_seconds_variable(),
-        defaults={"limits": limits},
-        program=program(),
-        next_command=revisions and f"{program()} {shell_command(['review', revisions])}",
-        surely_staged=surely_staged,
-    )
+    next_command = revisions and f"{program()} {shell_command(['review', revisions])}"
+    options = replace(_options(), defaults={"limits": limits}, next_command=next_command, surely_staged=surely_staged)
     return Session(repository.root, repository, options)
+
+
+def _options() -> "Options":
+    from codegate.cli.options import max_seconds_variable, no_model_variable
+    from codegate.session import Options
+
+    return Options(no_model=no_model_variable(), max_seconds=max_seconds_variable(), program=program())
 
 
 def _conclude(reviewed: list[_Reviewed], remarks: str = "") -> int:

@@ -5,11 +5,13 @@ from pathlib import Path
 from typing import get_args
 
 from codegate.background.entries import started_store
+from codegate.cli import clients
 from codegate.cli.commands.doctor import check_model, describe_model, warm_up_scanner
 from codegate.cli.commands.trust import show_requests, show_withheld
 from codegate.cli.dialogue import Dialogue
 from codegate.cli.messages import program
 from codegate.cli.options import no_model_variable
+from codegate.coding_agents.contracts import AGENTS
 from codegate.config import approvals
 from codegate.config.names import LOCAL_NAME, SCANNER_NAME
 from codegate.config.schema import Preset
@@ -30,13 +32,32 @@ from codegate.session import Options, Session
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("-m", "--manager", choices=MANAGER_NAMES, help="what runs the hook (default: what the project uses)")
+    add(
+        "--for",
+        dest="clients",
+        choices=clients.NAMES,
+        action="append",
+        default=[],
+        metavar="NAME",
+        help=f"also set up a coding agent or an editor: {', '.join(clients.NAMES)}",
+    )
+    add(
+        "--send-untracked",
+        action=argparse.BooleanOptionalAction,
+        help="let a remote model read untracked files when that agent's turn is reviewed",
+    )
     add("--preset", choices=get_args(Preset), action="append", default=[], help="add a stack's rules and excludes")
     add("--pre-push", action=argparse.BooleanOptionalAction, default=True, help="also gate what is pushed")
     add("--ignore-config", action="store_true", help="keep the config out of git, in this clone")
     add("--provider", metavar="NAME", help="the provider to pin (default: look for a local server)")
     add("--model", metavar="NAME", help="the model to pin (default: the best one installed)")
     add("--no-model", action="store_true", help="do not look for a server or try a model")
-    add("-y", "--yes", action="store_true", help="agree to trust the config, convert one with node and pull a model")
+    add(
+        "-y",
+        "--yes",
+        action="store_true",
+        help="agree to trust the config, convert one with node, pull a model and build the extension",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -45,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     no_model = arguments.no_model or no_model_variable()
     if no_model and (arguments.provider or arguments.model):
         raise UsageError("--provider and --model are tried before they are pinned, so they cannot go with --no-model")
+    if arguments.send_untracked is not None and AGENTS.keys().isdisjoint(arguments.clients):
+        raise UsageError("--send-untracked goes with --for and the name of a coding agent")
     config, hooks = ProjectConfig(repository), HookInstaller(repository)
     Session(repository.root, repository, options).settings  # noqa: B018  # A wrong flag stops `init` here too.
     manager = hooks.managers[arguments.manager] if arguments.manager else _detect(hooks, dialogue)
@@ -55,9 +78,13 @@ def run(arguments: argparse.Namespace) -> int:
     if may_write:
         _write_config(config, repository, arguments, dialogue)
     usable = _settle_trust(repository, options, dialogue)
+    clients.set_up(repository, arguments.clients, dialogue)
     warm_up_scanner()
-    if may_write and usable and not no_model:
-        _set_up_model(repository, options, config, dialogue)
+    info = _set_up_model(repository, options, config, dialogue) if may_write and usable and not no_model else None
+    may_be_remote = info is None or bool(info.remote_host)
+    agreed = arguments.send_untracked
+    clients.settle_untracked(repository, arguments.clients, dialogue, agreed=agreed, may_be_remote=may_be_remote)
+    clients.mention_agents(repository, dialogue)
     return 0
 
 
@@ -158,7 +185,9 @@ def _settle_trust(repository: Repository, options: Options, dialogue: Dialogue) 
     return not settings.model_refusal
 
 
-def _set_up_model(repository: Repository, options: Options, config: ProjectConfig, dialogue: Dialogue) -> None:
+def _set_up_model(
+    repository: Repository, options: Options, config: ProjectConfig, dialogue: Dialogue
+) -> ModelInfo | None:
     """Find, pin and try the model. `init` succeeds without one, since the secret scan and the rules still run."""
     with Session(repository.root, repository, options) as session:
         try:
@@ -168,7 +197,7 @@ def _set_up_model(repository: Repository, options: Options, config: ProjectConfi
             dialogue.say(
                 f"Until then, only the secret scan and the rules run. Afterwards, run `{options.program} init`."
             )
-            return
+            return None
         try:
             name = config.pin(info, session.settings.config)
             if name:
@@ -179,6 +208,7 @@ def _set_up_model(repository: Repository, options: Options, config: ProjectConfi
             pinned = Session(repository.root, repository, options).settings
             approvals.approve(repository.root, pinned.fingerprint, pinned.parts)
         check_model(session, info, dialogue)
+    return info
 
 
 def _find_model(session: Session, dialogue: Dialogue) -> ModelInfo:

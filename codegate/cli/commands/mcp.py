@@ -25,12 +25,12 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         from codegate.mcp_server.server import serve
     except ImportError as error:
-        raise UsageError(f"this needs the `mcp` extra ({error}); install it with: {_installer()}") from None
+        raise UsageError(f"this needs the `mcp` extra ({error}); install it with: {installer()}") from None
     serve(arguments.folder.resolve(), options)
     return 0
 
 
-def _installer() -> str:
+def installer() -> str:
     """Only the SDK is named, because `codegate` on PyPI is another project."""
     if (Path(sys.prefix) / "pipx_metadata.json").exists():
         return shell_command(["pipx", "inject", Path(sys.prefix).name, _SDK])

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from codegate.background.queue import stop_worker
+from codegate.cli import clients
 from codegate.cli.dialogue import Dialogue
 from codegate.git.repository import open_repository
 from codegate.install.hooks import HookInstaller, shown
@@ -15,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     repository, dialogue = open_repository(Path()), Dialogue()
+    had_clients = clients.take_out(repository, dialogue)
     restored, left = HookInstaller(repository).uninstall()
     for path in dict.fromkeys(restored):
         dialogue.report("ok", "hook", f"removed from {shown(path, repository)}")
@@ -22,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         dialogue.report("ok", "worker", "stopped its work on this repository")
     for problem in left:
         dialogue.report("note", "hook", problem)
-    if restored:
+    if restored or had_clients:
         dialogue.say("The config, dismissals and reports are still there.")
     elif not left:
         dialogue.say("No codegate hook is installed here.")

@@ -5,6 +5,7 @@ import signal
 import sys
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 from codegate.cli.messages import program
@@ -18,6 +19,7 @@ from codegate.report import wording
 from codegate.report.i18n import translator
 from codegate.report.terminal.screen import write
 from codegate.watch.repository import WatchedRepository
+from codegate.watch.results import ResultsWriter
 from codegate.watch.service import LoginService
 from codegate.watch.watcher import Watcher
 
@@ -44,31 +46,32 @@ def run(arguments: argparse.Namespace) -> int:
     received = note_signals()
     with ExitStack() as stack:
         projects = _open_projects(stack, arguments)
-        for project in projects:
-            _say(f"Watching {project.repository.root}; results are in {project.results.path}")
+        for project, results in projects.items():
+            _say(f"Watching {project.repository.root}; results are in {results.path}")
         _say(f"For the live page: {program()} report --serve")
-        Watcher(projects, stopping=lambda: bool(received)).run()
+        Watcher(list(projects), stopping=lambda: bool(received)).run()
     if signal.SIGINT in received:
         raise KeyboardInterrupt
     return 0
 
 
-def _open_projects(stack: ExitStack, arguments: argparse.Namespace) -> list[WatchedRepository]:
+def _open_projects(stack: ExitStack, arguments: argparse.Namespace) -> dict[WatchedRepository, ResultsWriter]:
     options, printer = options_from(arguments), _NewsPrinter()
-    projects: dict[Path, WatchedRepository] = {}
+    projects: dict[WatchedRepository, ResultsWriter] = {}
     for path in arguments.repositories or [Path.cwd()]:
         try:
             repository = open_repository(path)
-            if repository.root not in projects:
-                project = WatchedRepository(repository, options, arguments.base or "HEAD", printer)
-                projects[repository.root] = stack.enter_context(closing(project))
+            if all(repository.root != project.repository.root for project in projects):
+                results = ResultsWriter(repository, partial(printer.troubled, repository))
+                project = WatchedRepository(repository, options, arguments.base or "HEAD", printer, results)
+                projects[project] = stack.enter_context(closing(results))
                 project.check()
         except (CodegateError, OSError) as error:
             problem = f"{path}: {error}" if len(arguments.repositories) > 1 else str(error)
             if not arguments.keep_going:
                 raise CodegateError(problem) from None
             write(sys.stderr, f"codegate: {one_line(problem)}\n")
-    return list(projects.values())
+    return projects
 
 
 class _NewsPrinter:
@@ -78,22 +81,22 @@ class _NewsPrinter:
         self._last: dict[Repository, object] = {}
         self._problems: dict[Repository, str] = {}
 
-    def reviewed(self, project: WatchedRepository, review: Review) -> None:
+    def reviewed(self, repository: Repository, review: Review) -> None:
         t = translator(review.language)
         causes = [*map(t.phrase, review.gaps), *wording.causes(review, t, "unreviewed")]
         news = (review.verdict, causes, [finding.id for finding in review.findings], len(review.files))
-        if self._last.get(project.repository) == news:
+        if self._last.get(repository) == news:
             return
-        self._last[project.repository] = news
-        _say(f"{time.strftime('%X')} {project.repository.root.name}: {wording.verdict_line(review, t)}")
+        self._last[repository] = news
+        _say(f"{time.strftime('%X')} {repository.root.name}: {wording.verdict_line(review, t)}")
         new = [f"{wording.place(f)} {t.phrase(f.title)} (id {f.id})" for f in review.findings if f.state == "new"]
         for line in (causes + new)[:_MOST_LISTED]:
             _say(f"  {line}")
 
-    def troubled(self, project: WatchedRepository, problem: str) -> None:
-        if self._problems.get(project.repository) != problem:
-            self._problems[project.repository] = problem
-            write(sys.stderr, one_line(f"codegate: {project.repository.root}: {problem}") + "\n")
+    def troubled(self, repository: Repository, problem: str) -> None:
+        if self._problems.get(repository) != problem:
+            self._problems[repository] = problem
+            write(sys.stderr, one_line(f"codegate: {repository.root}: {problem}") + "\n")
 
 
 def _manage_service(arguments: argparse.Namespace) -> int:

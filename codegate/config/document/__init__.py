@@ -45,9 +45,9 @@ def located(name: str, text: str = "") -> Iterator[None]:
 
             line = line_of(text, problem.path)
         parts = [f"{name}:{line}" if line else name, _dotted(problem.path), problem.message]
-        raise ConfigError(one_line(": ".join(filter(None, parts)))) from None
+        raise ConfigError(one_line(": ".join(filter(None, parts))), file=name, line=line or 0) from None
     except msgspec.ValidationError as error:
-        raise ConfigError(one_line(f"{name}: {error}")) from None
+        raise ConfigError(one_line(f"{name}: {error}"), file=name) from None
 
 
 def _dotted(path: KeyPath) -> str:

@@ -14,7 +14,7 @@ import msgspec
 from codegate.core.deadline import Deadline
 from codegate.core.errors import MalformedReply, ModelError, ModelUnavailable, OutOfTime, RequestTimedOut
 from codegate.core.phrase import Phrase
-from codegate.core.system import environment_without_git, find_program, run_program
+from codegate.core.system import RUN_BY_CODEGATE, environment_without_git, find_program, run_program
 from codegate.core.text import decode
 from codegate.providers.agent_cli import text_tools
 from codegate.providers.agent_cli.program import SYSTEM_FILE, AgentProgram, Invocation, ProgramOutput
@@ -189,7 +189,7 @@ def _environment(key_variables: tuple[str, ...], key: str | None) -> dict[str, s
     environment = {name: value for name, value in environment_without_git().items() if name not in key_variables}
     if key:
         environment[key_variables[0]] = key
-    return environment
+    return environment | {RUN_BY_CODEGATE: "1"}
 
 
 def _json_lines(output: bytes) -> list[dict[str, Any]]:

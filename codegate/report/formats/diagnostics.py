@@ -56,7 +56,7 @@ class Diagnostic(Struct, kw_only=True):
 def problems(review: Review, t: Translator) -> list[Diagnostic]:
     """The findings, and the suppressions that the change brings. Whatever blocks comes first."""
     lines = _first_changed_lines(review)
-    found = [_of_finding(finding, t) for finding in review.findings]
+    found = [of_finding(finding, t) for finding in review.findings]
     for item in review.suppressions:
         text, key = wording.suppression(item, t), item.description
         found.append(_of_file(NEW_SUPPRESSION, item.path, lines, text, key, blocking=item.blocking))
@@ -83,7 +83,7 @@ def can_be_applied(suggestion: str) -> bool:
     return bool(suggestion) and PLACEHOLDER.search(suggestion) is None
 
 
-def _of_finding(finding: Finding, t: Translator) -> Diagnostic:
+def of_finding(finding: Finding, t: Translator) -> Diagnostic:
     line = max(1, finding.line)
     ends = [other_ends.in_one_line(end) for end in finding.other_ends]
     return Diagnostic(

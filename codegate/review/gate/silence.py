@@ -37,7 +37,8 @@ class Silencer:
             if covers:
                 return self.by(dismissal, finding)
         for line in ignoring_lines(finding, file):
-            if self._change.base is None or not (file.adds(line) or is_new_code(finding, file)):
+            is_unmerged = self._change.base and (file.adds(line) or is_new_code(finding, file))
+            if not is_unmerged and self._change.counts_comment(file.path, line):
                 return Silenced(finding=finding, by="comment")
         if finding.other_ends and all(self._is_ignored_at(end, finding) for end in finding.other_ends):
             return Silenced(finding=finding, by="comment")
@@ -45,7 +46,8 @@ class Silencer:
 
     def _is_ignored_at(self, end: OtherEnd, finding: Finding) -> bool:
         file = self._raw.get(end.path)
-        return _ignores(end.quote, finding) and not (self._change.base and file and file.adds(end.line))
+        is_unmerged = self._change.base and file and file.adds(end.line)
+        return _ignores(end.quote, finding) and not is_unmerged and self._change.counts_comment(end.path, end.line)
 
     def doubt(self, finding: Finding, file: FileChange, rivals: Sequence[Finding]) -> Dismissal | None:
         """A dismissal of the same code, which may be of this problem in other words."""

@@ -8,7 +8,7 @@ import msgspec
 from codegate.config.settings import Settings
 from codegate.core.budget import TokenBudget
 from codegate.core.deadline import Deadline
-from codegate.core.errors import ModelError, OutOfTime
+from codegate.core.errors import ModelError, ModelUnavailable, OutOfTime
 from codegate.core.memo import Memo
 from codegate.core.text import digest
 from codegate.providers.base import ModelInfo
@@ -17,15 +17,26 @@ from codegate.providers.registry import assumed_model, connect
 
 class Connection:
     def __init__(
-        self, settings: Settings, memory: Memo, deadline: Deadline, *, warm_up: bool, spending: TokenBudget | None
+        self,
+        settings: Settings,
+        memory: Memo,
+        deadline: Deadline,
+        *,
+        warm_up: bool,
+        spending: TokenBudget | None,
+        not_asked: str | None = None,
     ) -> None:
-        """`spending` counts a remote model's tokens, if they are not to be counted for this review alone."""
+        """`spending` counts a remote model's tokens, if they are not to be counted for this review alone.
+
+        `not_asked` says why the server is to be left alone. What its model has already said still counts.
+        """
         self.provider, self.spending = connect(settings, memory), spending
-        self.error: Exception | None = None
+        self.error: Exception | None = ModelUnavailable(not_asked) if not_asked else None
         self._settings, self.memory, self.deadline = settings, memory, deadline
         self._info: ModelInfo | None = None
         self._thread = threading.Thread(target=copy_context().run, args=(self._describe, warm_up), daemon=True)
-        self._thread.start()
+        if not not_asked:
+            self._thread.start()
 
     def model(self, seconds: float | None = None) -> ModelInfo | None:
         """If the server is down, the model that answered last time: what it has already said still counts."""

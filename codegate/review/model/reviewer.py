@@ -180,6 +180,4 @@ def _content(change: Change, policy: Policy) -> str:
     if change.whole_files or change.partial or not change.past.start:
         return ""
     texts = (part for file in change.files for part in (file.path, file.old_path or "", file.new_text))
-    configs = (policy.config, *(folder.config(policy.config) for folder in policy.folders))
-    selection = repr([(one.include, one.exclude, one.file_types, one.presets) for one in configs])
-    return digest(change.past.start, selection, *sorted(change.kept_local), *texts)[:12]
+    return digest(change.past.start, policy.what_is_shown, *sorted(change.kept_local), *texts)[:12]

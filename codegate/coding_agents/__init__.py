@@ -1,0 +1,1 @@
+"""Reviewing each turn of a coding agent, through the hooks that the agent runs."""

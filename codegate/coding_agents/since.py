@@ -1,0 +1,135 @@
+"""What a turn has done since its mark: its commits, the lines that it wrote, and the settings as they were before."""
+
+from collections.abc import Collection
+from functools import cached_property
+
+from codegate.coding_agents.marks import HASH_BYTES, Mark, hash_lines, is_settings, read_small
+from codegate.config.folders import is_folder_config
+from codegate.core.change import Edit, FileChange, ProjectFiles
+from codegate.core.finding import Finding
+from codegate.git.diff import edits_of_texts
+from codegate.git.own_commits import made_here, reachable
+from codegate.git.repository import Repository, shown
+from codegate.git.snapshot import GitSnapshot
+
+_WHOLE_FILE = 2**31  # Lines.
+
+
+class TurnEdits:
+    def __init__(self, repository: Repository, start: Mark, now: Mark) -> None:
+        self._repository, self.start, self._now = repository, start, now
+        self._git = git = repository.git
+        self.at_start = GitSnapshot(git, start.commit or git.empty_tree())
+        self._edits: dict[str, FileChange] = {}
+
+    def close(self) -> None:
+        self.at_start.close()
+
+    @cached_property
+    def paths(self) -> set[str]:
+        """The files that it has changed."""
+        start, now, git = self.start, self._now, self._git
+        listed = {*start.files, *now.files}
+        if start.commit != now.commit:
+            ends = (start.commit or git.empty_tree(), now.commit or git.empty_tree())
+            listed.update(map(shown, git.records("diff-tree", "-r", "-z", "--name-only", "--no-renames", *ends)))
+        return set(filter(self._has_changed, listed))
+
+    @cached_property
+    def olds(self) -> list[str]:
+        """What its own commits build on, which leaves out those that it has pulled. Empty if it made none."""
+        git, tips = self._git, self.start.tips
+        if self._now.commit in (self.start.commit, ""):
+            return []
+        on_branch = set(reachable(git, tips, "HEAD"))
+        own = {commit.id: commit.parents for commit in made_here(git, tips, ()) if commit.id in on_branch}
+        edges = {parent for parents in own.values() for parent in parents if parent not in own}
+        if not edges:
+            return [git.empty_tree()] if own else []
+        return git.text("merge-base", "--independent", *sorted(edges)).split()
+
+    def wrote(self, path: str, line: int) -> bool:
+        return path in self.paths and self._of(path).adds(line)
+
+    def may_have_caused(self, finding: Finding, old_path: str | None) -> bool:
+        """Whether it has edited one of the finding's places, or nobody else has. `old_path` is before a rename."""
+        places = [finding.path, old_path or finding.path, *(end.path for end in finding.other_ends)]
+        is_rewritten = self.olds and self.start.commit and self.start.commit not in self.olds
+        if not is_rewritten and self.start.files.keys().isdisjoint(places):
+            return True
+        was_moved = old_path in self.paths and finding.path in self.paths
+        if was_moved and finding.other_ends:
+            return True
+        if self._touches(finding.path, finding.line, finding.end_line, old_path if was_moved else None):
+            return True
+        return any(self._touches(end.path, end.line, end.line) for end in finding.other_ends)
+
+    def _touches(self, path: str, line: int, end_line: int, was: str | None = None) -> bool:
+        if path not in self.paths:
+            return False
+        return not (line and (self._repository.root / path).exists()) or self._of(path, was).brings(line, end_line)
+
+    def _has_changed(self, path: str) -> bool:
+        before, now = self.start.files.get(path), self._now.files.get(path)
+        if before and now:
+            return before.content != now.content
+        if before and before.lines is not None:  # It has been committed, or put back.
+            return before.lines != self._lines_now(path)
+        return True
+
+    def _of(self, path: str, was: str | None = None) -> FileChange:
+        """Its edits to a file, with no text."""
+        key = f"{path}\0{was}"
+        if key not in self._edits:
+            old, new = self._lines_before(was or path), self._lines_now(path)
+            edits = [Edit(0, 0, 0, _WHOLE_FILE)]
+            if old and new:
+                edits = edits_of_texts(*(lines.hex("\n", HASH_BYTES) + "\n" for lines in (old, new)))
+            self._edits[key] = FileChange(path=path, status="modified", edits=edits)
+        return self._edits[key]
+
+    def _lines_before(self, path: str) -> bytes | None:
+        if path in self.start.files:
+            return self.start.files[path].lines
+        blob = self.at_start.local_blobs.read(f"{self.at_start.commit}:{path}") if "\n" not in path else None
+        return hash_lines(blob.data) if blob and not blob.too_large else None
+
+    def _lines_now(self, path: str) -> bytes | None:
+        if path in self._now.files:
+            return self._now.files[path].lines
+        data = read_small(self._repository.root / path)
+        return None if data is None else hash_lines(data)
+
+
+class FilesBeforeTurn:
+    """The project's files, with the turn's edits to them undone."""
+
+    def __init__(self, edits: TurnEdits, work_tree: ProjectFiles, undone: Collection[str]) -> None:
+        self._edits, self._work_tree, self._undone = edits, work_tree, undone
+
+    def read(self, path: str) -> str | None:
+        if path not in self._undone:
+            return self._work_tree.read(path)
+        before = self._edits.start.files.get(path)
+        if before and is_settings(path) and (before.settings is not None or not before.stamp):
+            return before.settings
+        return self._edits.at_start.read(path)
+
+    def paths(self, folder: str) -> list[str]:
+        undone = [path for path in self._undone if path.startswith(f"{folder}/")]
+        return self._as_before(self._work_tree.paths(folder), undone)
+
+    def folder_configs(self) -> list[str]:
+        return self._as_before(self._work_tree.folder_configs(), list(filter(is_folder_config, self._undone)))
+
+    def holds(self, path: str) -> bool:
+        return self._work_tree.holds(path)
+
+    def read_inherited(self, path: str) -> str | None:
+        return self._work_tree.read_inherited(path)
+
+    def came_with_project(self, path: str) -> bool:
+        return self._work_tree.came_with_project(path)
+
+    def _as_before(self, present: list[str], undone: list[str]) -> list[str]:
+        return sorted({*present} - {*undone} | {path for path in undone if self.read(path) is not None})

@@ -1,0 +1,65 @@
+"""What the user can do about a finding, and the edits that it takes."""
+
+import re
+from collections.abc import Iterator
+
+from lsprotocol import types
+from pygls.workspace import PositionCodec
+
+from codegate.core.finding import Finding
+from codegate.core.text import clip, one_line, split_lines
+from codegate.lsp.placing import Placed, plain_text
+from codegate.report import wording
+from codegate.report.formats.diagnostics import NEW_SUPPRESSION, can_be_applied
+from codegate.report.i18n import Translator
+from codegate.syntax.languages import comment_marks, is_notebook
+from codegate.syntax.tokens import meaning
+
+APPLY, IGNORE, DISMISS, REPORT = (f"codegate.{name}" for name in ("apply", "ignore", "dismiss", "report"))
+_WIDEST_TITLE = 60
+
+
+def offers(placed: Placed, text: str, t: Translator, *, is_in_report: bool) -> Iterator[tuple[str, str]]:
+    """Each command with its title."""
+    finding = placed.finding
+    about = clip(one_line(wording.title(finding, t)), _WIDEST_TITLE)
+    if finding.rule != NEW_SUPPRESSION:
+        if can_be_applied(finding.suggestion) and not finding.removed:
+            yield APPLY, t("Apply the suggestion for: {finding}", finding=about)
+        yield DISMISS, t("Dismiss with a reason: {finding}", finding=about)
+        if comment_marks(finding.path, text) and not is_notebook(finding.path):
+            yield IGNORE, t("Add a comment to ignore {rule} here", rule=finding.rule)
+    if is_in_report:
+        yield REPORT, t("Open codegate's report")
+
+
+def usual_reasons(t: Translator) -> list[str]:
+    """For an editor that cannot ask for text."""
+    return [t("This is intended"), t("That case cannot occur here"), t("This code is only for tests or local use")]
+
+
+def edit_for(command: str, finding: Finding, buffer: str, codec: PositionCodec) -> types.TextEdit | None:
+    """None if there is no such edit that is safe."""
+    text = plain_text(buffer)
+    lines, found = split_lines(text), re.search(r"\r\n?|\n", buffer)
+    ending, start = found[0] if found else "\n", types.Position(finding.line - 1, 0)
+    if finding.end_line > len(lines):
+        return None
+    if command == APPLY:
+        end = types.Position(finding.end_line - 1, codec.client_num_units(lines[finding.end_line - 1]))
+        new = finding.suggestion.removesuffix("\n").replace("\n", ending)
+        return types.TextEdit(types.Range(start, end), new) if can_be_applied(finding.suggestion) else None
+    comment = _ignore_comment(finding, text)
+    return types.TextEdit(types.Range(start, start), comment + ending) if comment else None
+
+
+def _ignore_comment(finding: Finding, text: str) -> str | None:
+    """The line to put above the finding's, unless it would be more than a comment there, as in a string."""
+    lines, marks = split_lines(text), comment_marks(finding.path, text)
+    above, line = lines[: finding.line - 1], lines[finding.line - 1]
+    if not marks or "".join(above[-1:]).endswith("\\") or (not above and line.startswith(("#!", "<?"))):
+        return None
+    comment = f"{line.removesuffix(line.lstrip())}{marks[0]} codegate: ignore[{finding.rule}] {marks[1]}".rstrip()
+    after = [*above, comment, *lines[finding.line - 1 :]]
+    meanings = {meaning(finding.path, "\n".join(some) + "\n", range(1, len(some) + 1)) for some in (lines, after)}
+    return comment if len(meanings) == 1 else None

@@ -1,0 +1,128 @@
+"""The checks, on text that an editor has not saved. Nothing is stored, and no model is asked."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
+
+from msgspec.structs import replace
+
+from codegate.checks.secrets import SecretScanner
+from codegate.core.change import Change, FileChange
+from codegate.core.memo import Transient
+from codegate.core.text import holds, split_lines
+from codegate.git.diff import edits_of_texts
+from codegate.git.leftovers import GitLeftovers
+from codegate.git.opening import open_change
+from codegate.git.past import GitPast
+from codegate.git.repository import Git, Repository
+from codegate.git.scope import WorkTree
+from codegate.git.snapshot import GitSnapshot
+from codegate.review.gate.verdict import Decision
+from codegate.session import Options, Session
+from codegate.syntax.languages import is_notebook
+
+_LONGEST_BUFFER = 1_000_000  # Characters. A longer one is checked when it is saved.
+_SECONDS = 5
+
+
+class _EditorSnapshot(GitSnapshot):
+    """The last commit, under the saved files, under the buffers. Git's answers are kept between keystrokes."""
+
+    def __init__(self, git: Git, commit: str, saved: Sequence[FileChange]) -> None:
+        super().__init__(git, commit)
+        self.buffers: Mapping[str, str] = {}
+        self._present = {file.path for file in saved if file.status != "deleted"}
+        self._saved: dict[str, str | None] = dict.fromkeys(file.old_path or file.path for file in saved)
+        self._saved |= {file.path: file.new_text for file in saved if file.path in self._present and not file.skipped}
+        self._saved_holders: dict[str, set[str]] = {}
+
+    def read(self, path: str) -> str | None:
+        return self.buffers[path] if path in self.buffers else self.saved(path)
+
+    def saved(self, path: str) -> str | None:
+        return self._saved[path] if path in self._saved else super().read(path)
+
+    def entries(self, places: Sequence[str]) -> list[str]:
+        return [*self.saved_entries, *(path for path in self.buffers if path not in self.saved_entries)]
+
+    def paths(self, folder: str = "") -> list[str]:
+        start = folder.rstrip("/") + "/" if folder else ""
+        return sorted(path for path in self.entries([]) if path.startswith(start))
+
+    def file_count(self) -> int:
+        return len(self.saved_entries)
+
+    def files_with(self, words: Collection[str], seconds: float) -> dict[str, list[str]]:
+        for word, paths in super().files_with({*words} - self._saved_holders.keys(), seconds).items():
+            self._saved_holders[word] = _holders(word, paths, self._saved)
+        return {word: sorted(_holders(word, self._saved_holders[word], self.buffers)) for word in words}
+
+    @cached_property
+    def saved_entries(self) -> dict[str, None]:
+        return dict.fromkeys(sorted({*super().entries([])} - self._saved.keys() | self._present))
+
+
+class _NothingLeftOver(GitLeftovers):
+    """What a buffer has replaced is not an edit that the user forgot to stage."""
+
+    def paths(self) -> list[str]:
+        return []
+
+    def read(self, path: str) -> str | None:
+        text = self._snapshot.read(path)
+        return super().read(path) if text is None else text
+
+
+class BufferChecks:
+    """For the work tree and the config as they are now: make another when they change. Not for several threads."""
+
+    def __init__(self, repository: Repository, options: Options) -> None:
+        options = replace(options, no_model=True, no_cache=True, record=False, analysers=[], max_seconds=_SECONDS)
+        self._session = Session(repository.root, repository, options)
+        self._session.policy  # noqa: B018  # A broken config fails here, and not at each keystroke.
+        with open_change(WorkTree(), repository, repository.root) as saved:
+            self._files, start = {file.path: file for file in saved.files}, saved.past.start
+        self._snapshot = snapshot = _EditorSnapshot(repository.git, start, saved.files)
+        self._change = Change(
+            files=[],
+            snapshot=snapshot,
+            label=saved.label,
+            past=GitPast(repository, snapshot, "work tree", start, branch=saved.branch),
+            leftovers=_NothingLeftOver(snapshot, is_pending=True),
+            merging=saved.merging,
+            partial=True,
+        )
+        self._is_ignored = cache(repository.is_ignored)
+        self._scans = Transient()
+
+    def close(self) -> None:
+        self._snapshot.close()
+
+    def is_saved(self, path: str, text: str) -> bool:
+        """Also true of a file that no review would read."""
+        return not self._is_read(path) or split_lines(self._snapshot.saved(path) or "") == split_lines(text)
+
+    def check(self, path: str, buffers: Mapping[str, str]) -> Decision | None:
+        """Of one of the buffers, as a change since the last commit. None if only the saved file can be checked."""
+        text, saved = buffers[path], self._files.get(path)
+        if len(text) > _LONGEST_BUFFER or not self._is_read(path):
+            return None
+        self._snapshot.buffers = {name: other for name, other in buffers.items() if not self.is_saved(name, other)}
+        old = saved.old_text if saved else self._snapshot.saved(path) or ""
+        # An editor may end a file with a line break that is not saved.
+        edits = edits_of_texts(old, text) if split_lines(old) != split_lines(text) else []
+        file = FileChange(path=path, status="modified" if old else "added", old_text=old, new_text=text, edits=edits)
+        if saved and saved.old_path:
+            file.status, file.old_path = "renamed", saved.old_path
+        change = replace(self._change, files=[file] if edits or file.old_path else [])
+        return self._session.review_draft(change, SecretScanner(self._scans), None, None)
+
+    def _is_read(self, path: str) -> bool:
+        if path not in self._snapshot.saved_entries:
+            return not (is_notebook(path) or self._is_ignored(path))
+        is_unreadable = path in self._files and self._files[path].unreadable
+        return not (is_notebook(path) or is_unreadable or self._snapshot.saved(path) is None)
+
+
+def _holders(word: str, below: Collection[str], texts: Mapping[str, str | None]) -> set[str]:
+    """The files that hold a word, once these texts lie over those that did."""
+    return {*below} - texts.keys() | {path for path, text in texts.items() if text and holds(text, word)}

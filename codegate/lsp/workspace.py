@@ -1,0 +1,306 @@
+"""The editor's open documents and their projects, and keeping their diagnostics current.
+
+Everything here runs on the event loop. Git and the checks run on one other thread, in the order asked.
+"""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.lsp.server import LanguageServer
+from pygls.uris import from_fs_path, to_fs_path
+
+from codegate.core.errors import CodegateError
+from codegate.core.finding import OtherEnd
+from codegate.core.text import decode
+from codegate.git.repository import Repository, find_repository, shown
+from codegate.git.snapshot import is_plain_path
+from codegate.lsp import display
+from codegate.lsp.display import Lines, Status
+from codegate.lsp.placing import Placed, plain_text
+from codegate.lsp.project import Project, View
+from codegate.report.i18n import Translator, translator
+from codegate.session import Options
+from codegate.syntax.languages import is_notebook
+
+T = TypeVar("T")
+STATUS = "codegate/status"
+_PAUSE_SECONDS = 0.03
+
+log = logging.getLogger(__name__)
+
+
+class Document(NamedTuple):
+    folder: "OpenFolder"
+    path: str
+
+
+class OpenFolder:
+    """A project, and what the editor has been told of it."""
+
+    def __init__(self, project: Project, root: Path) -> None:
+        self.project, self.root = project, root  # As the editor spells it, which may be through a link.
+        self.uris: dict[str, str] = {}  # Of its open documents, by path.
+        self.views: dict[str, View] = {}
+        self.outdated: set[str] = set()
+        self.published: dict[str, list[types.Diagnostic]] = {}
+        self.sent: dict[str, View | None] = {}  # What those were made from.
+        self.status: Status | None = None
+        self.review_ended: asyncio.Event | None = None
+
+    @property
+    def t(self) -> Translator:
+        return translator(self.project.results.saved.config.language)
+
+    def uri_of(self, path: str) -> str:
+        return self.uris.get(path) or from_fs_path(str(self.root / path)) or ""
+
+
+class Workspace:
+    def __init__(self, server: LanguageServer, options: Options) -> None:
+        self._server, self._options = server, options
+        self._worker = ThreadPoolExecutor(1)
+        self.folders: dict[Path, OpenFolder] = {}  # By the repository's root.
+        self._documents: dict[str, Document] = {}
+        self._due: dict[Document, None] = {}  # The one that is being typed in comes last.
+        self._timer: asyncio.TimerHandle | None = None
+        self._is_updating = False
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def close(self) -> None:
+        folders, self.folders = self.folders, {}
+        self._documents.clear()
+        for folder in folders.values():
+            self._worker.submit(folder.project.close).result()
+
+    def open_folders(self) -> None:
+        """Those of the workspace, and no longer those that have left it."""
+        for place in self._places():
+            self._folder_at(place)
+        for root, folder in list(self.folders.items()):
+            if not self._is_wanted(root):
+                del self.folders[root]
+                self._documents = {uri: one for uri, one in self._documents.items() if one.folder is not folder}
+                self._send(folder, {uri: [] for uri in folder.published})
+                self._worker.submit(folder.project.close)
+
+    def opened(self, uri: str) -> None:
+        name = to_fs_path(uri) if uri.startswith("file:") else None
+        folder = self._folder_at(Path(name).parent) if name else None
+        if name and folder:
+            file = Path(name).parent.resolve() / Path(name).name
+            root = folder.project.repository.root.resolve()
+            path = shown(os.fsencode(file.relative_to(root).as_posix())) if file.is_relative_to(root) else ""
+            if is_plain_path(path):
+                if (earlier := folder.uri_of(path)) != uri:  # The editor escapes some character in its own way.
+                    self._send(folder, {earlier: []})
+                self._documents[uri], folder.uris[path] = Document(folder, path), uri
+                self.edited(uri)
+
+    def edited(self, uri: str) -> None:
+        if document := self._documents.get(uri):
+            folder = document.folder
+            # A reference that is broken in another buffer may have its other end in this one.
+            for path, view in folder.views.items():
+                if view.records and any(one.finding.other_ends for one in view.findings):
+                    folder.outdated.add(path)
+                    self._due[Document(folder, path)] = None
+            self._due.pop(document, None)
+            self._due[document] = None
+            if self._timer:
+                self._timer.cancel()
+            self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, lambda: self._start(self._update()))
+
+    def saved(self, folder: OpenFolder) -> None:
+        folder.project.note_save()
+        self._worker.submit(folder.project.start)
+        self._tell_status(folder)
+
+    def closed(self, uri: str) -> None:
+        if document := self._documents.pop(uri, None):
+            document.folder.uris.pop(document.path, None)
+            document.folder.views.pop(document.path, None)
+            self._publish(document.folder)
+
+    def document(self, uri: str) -> Document | None:
+        return self._documents.get(uri)
+
+    def buffer(self, uri: str) -> tuple[str, int | None]:
+        document = self._server.workspace.get_text_document(uri)
+        return document.source, document.version
+
+    async def view(self, document: Document) -> View | None:
+        """Of the text that the editor has now. None if it was edited or closed meanwhile."""
+        folder, path = document
+        texts = self._texts(folder)
+        view = folder.views.get(path)
+        is_current = view and view.saved is folder.project.results.saved and path not in folder.outdated
+        if path in texts and not (view and is_current and view.text == texts[path]):
+            folder.outdated.discard(path)
+            view = await self.on_worker(lambda: folder.project.view(path, texts))
+            if path not in folder.uris or view.text != plain_text(self.buffer(folder.uris[path])[0]):
+                return None
+            folder.views[path] = view
+        return view
+
+    async def on_worker(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._worker, work)
+
+    def diagnostic(self, folder: OpenFolder, placed: Placed, lines: Lines) -> types.Diagnostic:
+        def locate(end: OtherEnd) -> types.Location:
+            there = self._lines(folder, end.path)
+            return types.Location(folder.uri_of(end.path), there.range(there.nearest(end), there.nearest(end)))
+
+        return display.diagnostic(placed, lines, locate, folder.t)
+
+    def _places(self) -> list[Path]:
+        workspace = self._server.workspace
+        uris = [folder.uri for folder in workspace.folders.values()] or filter(None, [workspace.root_uri])
+        return [Path(name) for uri in uris if uri.startswith("file:") and (name := to_fs_path(uri))]
+
+    def _is_wanted(self, root: Path) -> bool:
+        """The editor's trust covers the workspace, and not a file that a jump to a definition has opened."""
+        places, root = [place.resolve() for place in self._places()], root.resolve()
+        return not places or any(place.is_relative_to(root) or root.is_relative_to(place) for place in places)
+
+    def _folder_at(self, place: Path) -> OpenFolder | None:
+        place = next(folder for folder in (place, *place.parents) if folder.is_dir() or folder == folder.parent)
+        try:
+            repository = find_repository(place)
+        except CodegateError:  # Such as a commit's message, which is in the git directory.
+            log.debug("no repository at %s", place, exc_info=True)
+            return None
+        if repository is None or not self._is_wanted(repository.root):
+            return None
+        return self.folders.get(repository.root) or self._add_folder(repository, place)
+
+    def _add_folder(self, repository: Repository, place: Path) -> OpenFolder:
+        loop, root = asyncio.get_running_loop(), repository.root
+
+        def changed() -> None:
+            with suppress(RuntimeError):  # The server is ending.
+                loop.call_soon_threadsafe(self._reviewed, folder)
+
+        spelled = next((folder for folder in (place, *place.parents) if folder.resolve() == root.resolve()), root)
+        folder = self.folders[root] = OpenFolder(Project(repository, self._options, changed), spelled)
+        self._worker.submit(folder.project.start)
+        self._tell_status(folder)
+        return folder
+
+    def _reviewed(self, folder: OpenFolder) -> None:
+        self._due = {Document(folder, path): None for path in folder.uris} | self._due
+        if folder.uris:
+            self._start(self._update())
+        else:
+            self._publish(folder)
+
+    async def _update(self) -> None:
+        if self._is_updating:
+            return
+        self._is_updating = True
+        try:
+            while self._due:
+                document, _ = self._due.popitem()
+                await self.view(document)
+                self._publish(document.folder)
+        finally:
+            self._is_updating = False
+
+    def _publish(self, folder: OpenFolder) -> None:
+        if folder not in self.folders.values():
+            return
+        saved, t = folder.project.results.saved, folder.t
+        by_uri: dict[str, list[types.Diagnostic]] = {uri: [] for uri in folder.published}
+        for path in {*folder.uris, *(path for path, file in saved.files.items() if file.findings)}:
+            lines, view = self._lines(folder, path), folder.views.get(path)
+            findings = view.findings if view else saved.files[path].findings if path in saved.files else []
+            found = [self.diagnostic(folder, one, lines) for one in findings]
+            if view:
+                found += display.omissions(view.saved, path, lines, t)
+                found += [display.fault_diagnostic(view.fault, view.fault.line, lines)] if view.fault else []
+            by_uri.setdefault(folder.uri_of(path), []).extend(found)
+        if saved.fault:
+            file, line = display.place_of_fault(saved.fault, folder.root)
+            path = file.relative_to(folder.root).as_posix() if file.is_relative_to(folder.root) else str(file)
+            view = folder.views.get(path)
+            if not (view and (view.fault or view.text != _saved_text(file))):
+                lines = Lines(_saved_text(file), self._server.workspace.position_codec)
+                by_uri.setdefault(folder.uri_of(path), []).append(display.fault_diagnostic(saved.fault, line, lines))
+        for path, uri in folder.uris.items():  # The editor moves those that it has, until its text has been checked.
+            if path not in folder.views or folder.views[path].text != plain_text(self.buffer(uri)[0]):
+                by_uri.pop(uri, None)
+        self._send(folder, by_uri)
+        self._tell_status(folder)
+
+    def _send(self, folder: OpenFolder, by_uri: dict[str, list[types.Diagnostic]]) -> None:
+        for uri, diagnostics in by_uri.items():
+            document = self._documents.get(uri)
+            view = folder.views.get(document.path) if document else None
+            # An editor moves diagnostics as it is typed in, so the same ones are sent again for each new text.
+            if diagnostics != folder.published.get(uri, []) or (view and view is not folder.sent.get(uri)):
+                version = self.buffer(uri)[1] if document else None
+                self._server.text_document_publish_diagnostics(
+                    types.PublishDiagnosticsParams(uri, diagnostics, version)
+                )
+            folder.published[uri], folder.sent[uri] = diagnostics, view
+            if not (diagnostics or view):
+                del folder.published[uri], folder.sent[uri]
+
+    def _tell_status(self, folder: OpenFolder) -> None:
+        results, views = folder.project.results, folder.views
+        saved = results.saved
+        shown_findings = {path: file.findings for path, file in saved.files.items()} | {
+            path: view.findings for path, view in views.items()
+        }
+        status = display.status(
+            saved,
+            folder.t,
+            is_behind=saved.saves < results.saves or any(view.saved is not saved for view in views.values()),
+            has_unsaved=not all(view.is_saved for view in views.values()),
+            blocking=sum(one.finding.blocking for findings in shown_findings.values() for one in findings),
+        )
+        if status == folder.status:
+            return
+        folder.status = status
+        self._server.protocol.notify(STATUS, {"root": from_fs_path(str(folder.root)), **status._asdict()})
+        window = self._server.client_capabilities.window
+        if status.state == "reviewing" and not folder.review_ended and window and window.work_done_progress:
+            folder.review_ended = asyncio.Event()
+            self._start(self._show_progress(folder, folder.review_ended))
+        elif status.state != "reviewing" and folder.review_ended:
+            folder.review_ended.set()
+            folder.review_ended = None
+
+    async def _show_progress(self, folder: OpenFolder, ended: asyncio.Event) -> None:
+        progress, token = self._server.work_done_progress, os.urandom(8).hex()
+        with suppress(JsonRpcException):
+            await progress.create_async(token)
+            progress.begin(token, types.WorkDoneProgressBegin(title=display.SOURCE, message=folder.t("reviewing")))
+            await ended.wait()
+            progress.end(token, types.WorkDoneProgressEnd(message=folder.status and folder.status.label))
+
+    def _texts(self, folder: OpenFolder) -> dict[str, str]:
+        return {path: plain_text(self.buffer(uri)[0]) for path, uri in folder.uris.items()}
+
+    def _lines(self, folder: OpenFolder, path: str) -> Lines:
+        known = folder.views.get(path) or folder.project.results.saved.files.get(path)
+        is_code_only = is_notebook(path) and path not in folder.views
+        return Lines(known.text if known and not is_code_only else "", self._server.workspace.position_codec)
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.get_running_loop().create_task(work)
+        self._tasks.add(task)  # The loop itself does not keep it alive.
+        task.add_done_callback(self._tasks.discard)
+
+
+def _saved_text(file: Path) -> str:
+    with suppress(OSError):
+        return plain_text(decode(file.read_bytes()))
+    return ""
