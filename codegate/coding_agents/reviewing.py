@@ -67,7 +67,7 @@ def review_turn(repository: Repository, turn: Turn, now: Mark, options: Options,
             change.counts_comment = lambda path, line: not edits.wrote(path, line)
             change.instructed_by = edits.at_start if any(map(is_instruction_file, edits.paths)) else None
             decision = _decide(session, change, info, not_asked, cancel)
-        review, renamed = decision.review, {file.path: file.old_path for file in change.files}
+        review = decision.review
         # If all was reviewed before the turn, whatever is new is its doing, wherever that shows.
         was_reviewed = turn.reviewed == turn.start.fingerprint
         brought = [
@@ -75,7 +75,7 @@ def review_turn(repository: Repository, turn: Turn, now: Mark, options: Options,
             for finding in review.findings
             if finding.id in turn.sent
             or (was_reviewed and finding.id not in open_before)
-            or edits.may_have_caused(finding, renamed.get(finding.path))
+            or edits.may_have_caused(finding)
         ]
         suppressions = [one for one in review.suppressions if _is_of_turn(one, edits)]
         named = {one.path for one in suppressions}

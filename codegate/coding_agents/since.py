@@ -1,5 +1,6 @@
 """What a turn has done since its mark: its commits, the lines that it wrote, and the settings as they were before."""
 
+import os
 from collections.abc import Collection
 from functools import cached_property
 
@@ -51,23 +52,34 @@ class TurnEdits:
     def wrote(self, path: str, line: int) -> bool:
         return path in self.paths and self._of(path).adds(line)
 
-    def may_have_caused(self, finding: Finding, old_path: str | None) -> bool:
-        """Whether it has edited one of the finding's places, or nobody else has. `old_path` is before a rename."""
-        places = [finding.path, old_path or finding.path, *(end.path for end in finding.other_ends)]
+    def may_have_caused(self, finding: Finding) -> bool:
+        """Whether it has edited one of the finding's places, or nobody else has."""
+        origin = self._origin(finding.path)
+        places = [finding.path, origin, *(end.path for end in finding.other_ends)]
         is_rewritten = self.olds and self.start.commit and self.start.commit not in self.olds
         if not is_rewritten and self.start.files.keys().isdisjoint(places):
             return True
-        was_moved = old_path in self.paths and finding.path in self.paths
-        if was_moved and finding.other_ends:
+        if origin != finding.path and finding.other_ends:  # The move itself may have broken them.
             return True
-        if self._touches(finding.path, finding.line, finding.end_line, old_path if was_moved else None):
-            return True
-        return any(self._touches(end.path, end.line, end.line) for end in finding.other_ends)
+        ends = [(end.path, end.line, end.line) for end in finding.other_ends]
+        return any(self._touches(*place) for place in [(finding.path, finding.line, finding.end_line), *ends])
 
-    def _touches(self, path: str, line: int, end_line: int, was: str | None = None) -> bool:
-        if path not in self.paths:
-            return False
-        return not (line and (self._repository.root / path).exists()) or self._of(path, was).brings(line, end_line)
+    def _touches(self, path: str, line: int, end_line: int) -> bool:
+        return path in self.paths and (not line or path in self._removed or self._of(path).brings(line, end_line))
+
+    def _origin(self, path: str) -> str:
+        """Where a new file was moved from. Git cannot tell that of a file that was never committed."""
+        if path not in self.paths or not self._removed or self._lines_before(path):
+            return path
+        own = _each(self._lines_now(path))
+        shares = {old: len(own & lines) / len(lines) for old, lines in self._removed.items() if lines}
+        return max((old for old in shares if shares[old] > 0.5), key=shares.__getitem__, default=path)
+
+    @cached_property
+    def _removed(self) -> dict[str, set[bytes]]:
+        """The files that it has deleted or moved, with their lines."""
+        gone = (path for path in sorted(self.paths) if not os.path.lexists(self._repository.root / path))
+        return {path: _each(self._lines_before(path)) for path in gone}
 
     def _has_changed(self, path: str) -> bool:
         before, now = self.start.files.get(path), self._now.files.get(path)
@@ -77,16 +89,15 @@ class TurnEdits:
             return before.lines != self._lines_now(path)
         return True
 
-    def _of(self, path: str, was: str | None = None) -> FileChange:
+    def _of(self, path: str) -> FileChange:
         """Its edits to a file, with no text."""
-        key = f"{path}\0{was}"
-        if key not in self._edits:
-            old, new = self._lines_before(was or path), self._lines_now(path)
+        if path not in self._edits:
+            old, new = self._lines_before(self._origin(path)), self._lines_now(path)
             edits = [Edit(0, 0, 0, _WHOLE_FILE)]
             if old and new:
                 edits = edits_of_texts(*(lines.hex("\n", HASH_BYTES) + "\n" for lines in (old, new)))
-            self._edits[key] = FileChange(path=path, status="modified", edits=edits)
-        return self._edits[key]
+            self._edits[path] = FileChange(path=path, status="modified", edits=edits)
+        return self._edits[path]
 
     def _lines_before(self, path: str) -> bytes | None:
         if path in self.start.files:
@@ -133,3 +144,7 @@ class FilesBeforeTurn:
 
     def _as_before(self, present: list[str], undone: list[str]) -> list[str]:
         return sorted({*present} - {*undone} | {path for path in undone if self.read(path) is not None})
+
+
+def _each(lines: bytes | None) -> set[bytes]:
+    return {lines[start : start + HASH_BYTES] for start in range(0, len(lines), HASH_BYTES)} if lines else set()

@@ -13,7 +13,7 @@ from codegate.report import wording
 from codegate.report.formats.diagnostics import NEW_SUPPRESSION, can_be_applied
 from codegate.report.i18n import Translator
 from codegate.syntax.languages import comment_marks, is_notebook
-from codegate.syntax.tokens import meaning
+from codegate.syntax.tree import parse_unless_minified
 
 APPLY, IGNORE, DISMISS, REPORT = (f"codegate.{name}" for name in ("apply", "ignore", "dismiss", "report"))
 _WIDEST_TITLE = 60
@@ -60,6 +60,8 @@ def _ignore_comment(finding: Finding, text: str) -> str | None:
     if not marks or "".join(above[-1:]).endswith("\\") or (not above and line.startswith(("#!", "<?"))):
         return None
     comment = f"{line.removesuffix(line.lstrip())}{marks[0]} codegate: ignore[{finding.rule}] {marks[1]}".rstrip()
-    after = [*above, comment, *lines[finding.line - 1 :]]
-    meanings = {meaning(finding.path, "\n".join(some) + "\n", range(1, len(some) + 1)) for some in (lines, after)}
-    return comment if len(meanings) == 1 else None
+    root = parse_unless_minified(finding.path, "\n".join([*above, comment, *lines[finding.line - 1 :]]) + "\n")
+    if root is None:
+        return comment
+    nodes = root.find_all(pattern="$$NODE", regex="codegate: ignore")
+    return comment if any("comment" in one.kind() and one.range().start.line == len(above) for one in nodes) else None

@@ -6,9 +6,10 @@ from functools import cache, cached_property
 from msgspec.structs import replace
 
 from codegate.checks.secrets import SecretScanner
-from codegate.core.change import Change, FileChange
+from codegate.core.change import Change, FileChange, Match
 from codegate.core.memo import Transient
-from codegate.core.text import holds, split_lines
+from codegate.core.paths import matcher
+from codegate.core.text import holds, linear, posix_literal, split_lines
 from codegate.git.diff import edits_of_texts
 from codegate.git.leftovers import GitLeftovers
 from codegate.git.opening import open_change
@@ -34,6 +35,7 @@ class _EditorSnapshot(GitSnapshot):
         self._saved: dict[str, str | None] = dict.fromkeys(file.old_path or file.path for file in saved)
         self._saved |= {file.path: file.new_text for file in saved if file.path in self._present and not file.skipped}
         self._saved_holders: dict[str, set[str]] = {}
+        self._matches_in_commit: dict[tuple[object, ...], list[Match]] = {}
 
     def read(self, path: str) -> str | None:
         return self.buffers[path] if path in self.buffers else self.saved(path)
@@ -50,6 +52,29 @@ class _EditorSnapshot(GitSnapshot):
 
     def file_count(self) -> int:
         return len(self.saved_entries)
+
+    def grep(
+        self,
+        pattern: str,
+        *,
+        regex: bool = False,
+        word: bool = False,
+        globs: Sequence[str] = (),
+        limit: int = 200,
+        seconds: float = 10,
+    ) -> list[Match]:
+        key = (pattern, regex, word, limit, *globs)
+        if key not in self._matches_in_commit:
+            matches = super().grep(pattern, regex=regex, word=word, globs=globs, limit=limit, seconds=seconds)
+            self._matches_in_commit[key] = matches
+        above, expression = {**self._saved, **self.buffers}, pattern if regex else posix_literal(pattern)
+        search = linear(rf"(?m)(?:^|\W)(?:{expression})(?:\W|$)" if word else f"(?m){expression}").search
+        is_wanted = matcher(*("/" + glob.removeprefix(":(glob)") for glob in globs or ["**"]))
+        found = [match for match in self._matches_in_commit[key] if match.path not in above]
+        for path, text in above.items():
+            if text and is_wanted(path) and search(text):
+                found += [Match(path, number, line) for number, line in enumerate(split_lines(text), 1) if search(line)]
+        return sorted(found)[:limit]
 
     def files_with(self, words: Collection[str], seconds: float) -> dict[str, list[str]]:
         for word, paths in super().files_with({*words} - self._saved_holders.keys(), seconds).items():

@@ -20,7 +20,7 @@ def _ending(output: str) -> str:
     return printable(output)[-MAX_TEXT_CHARACTERS:]
 
 
-_Output = Annotated[str, AfterValidator(_ending), Field(description="The end of a failed run's output.")]
+_Output = Annotated[str, AfterValidator(_ending)]
 _Tests = Annotated[SuiteRun, only("Tests", SuiteRun, "status exit_code output", output=_Output)]
 _Place = Annotated[Finding, only("Place", Finding, "id path line rule")]
 _Fixed = Annotated[
@@ -35,7 +35,7 @@ class Scorecard(ResultModel):
     score: int
     findings: int
     lens_scores: dict[Lens, int]
-    rules: dict[str, int] = Field(description="How many rules passed, failed or were not run.")
+    rules: dict[str, int]  # How many passed, failed or were not run.
     failed_rules: list[Text]
 
 

@@ -25,16 +25,9 @@ def _whole_or_nothing(code: str) -> str:
     return code if len(code) <= MAX_TEXT_CHARACTERS and bounded(code) == code else ""
 
 
-_Suggestion = Annotated[
-    str,
-    AfterValidator(_whole_or_nothing),
-    Field(description="If not empty, code to put in place of the lines from line to endLine."),
-]
+_Suggestion = Annotated[str, AfterValidator(_whole_or_nothing)]
 _ShortLine = Annotated[Text, AfterValidator(lambda line: clip(line, other_ends.WIDEST_QUOTE))]
-_OtherEnds = Annotated[
-    list[Annotated[OtherEnd, only("OtherEnd", OtherEnd, "path line quote", quote=_ShortLine)]],
-    Field(description="Places that must agree with this one. Line 0 is a whole file, which may be missing."),
-]
+_OtherEnds = list[Annotated[OtherEnd, only("OtherEnd", OtherEnd, "path line quote", quote=_ShortLine)]]
 _FINDING_FIELDS = "id path line end_line severity blocking source rule lens title detail quote suggestion other_ends"
 ShownFinding = Annotated[
     Finding, only("Finding", Finding, _FINDING_FIELDS, suggestion=_Suggestion, other_ends=_OtherEnds)
@@ -48,7 +41,9 @@ class ReviewResult(ResultModel):
     complete: bool
     summary: Text
     score: int
-    findings: list[ShownFinding] = Field(description="Blocking ones first.")
+    findings: list[ShownFinding] = Field(
+        description="Blocking first. A suggestion replaces line to endLine. otherEnds are places that must agree."
+    )
     total_findings: int
     next_offset: int | None = Field(description="If set, call again with this offset for more findings.")
     unreviewed: list[_LeftOutFile]

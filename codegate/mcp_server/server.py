@@ -6,9 +6,10 @@ from typing import Any
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import Tool, ToolAnnotations
 
 from codegate import __version__
+from codegate.mcp_server import schemas
 from codegate.mcp_server.results import bounded
 from codegate.mcp_server.tools import McpTools
 from codegate.session import Options
@@ -22,6 +23,13 @@ _INSTRUCTIONS = (
 
 
 class _StrictServer(MCPServer[Any]):
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema = schemas.for_arguments(tool.input_schema)
+            tool.output_schema = tool.output_schema and schemas.for_result(tool.output_schema)
+        return tools
+
     async def call_tool(self, name: str, arguments: dict[str, Any], *more: Any, **options: Any) -> Any:
         """The SDK drops an unknown argument, and the agent would believe that it had taken effect."""
         for tool in await self.list_tools():

@@ -62,6 +62,12 @@ def agent(repo, model):
         yield agent
 
 
+def test_the_tools_take_little_of_an_agents_context(agent):
+    tools = agent.portal.call(agent.client.list_tools).tools
+    assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) < 8800
+    assert agent("review_changes", project=None, scope=None)["verdict"] == "empty"
+
+
 def own_config(**config):
     user_config_file().parent.mkdir(parents=True, exist_ok=True)
     user_config_file().write_text(json.dumps(config))

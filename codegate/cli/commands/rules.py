@@ -14,6 +14,7 @@ from codegate.cli.messages import program
 from codegate.core.errors import UsageError
 from codegate.core.finding import LENSES
 from codegate.core.text import printable
+from codegate.git.scratch import list_work_tree
 from codegate.report.formats.json import dump
 from codegate.report.terminal.screen import write
 from codegate.rules.catalogue import RuleEntry, catalogue, describe_override, look_up
@@ -41,7 +42,9 @@ def run(arguments: argparse.Namespace) -> int:
     options = Options(no_model=True, lenses=arguments.lens or (), config_file=arguments.config)
     with Session.open(Path(), options) as session:
         if arguments.export_skill:
-            _show([str(export_skill(session.rules, session.settings.config, arguments.export_skill))])
+            own, _ = list_work_tree(session.repository, session.root)
+            paths = [path for path in own if not session.policy.selection.left_out(path)]
+            _show([str(export_skill(session.rules, session.settings.config, arguments.export_skill, paths))])
             return 0
         entries = catalogue(session.rules, arguments.path and _in_project(arguments.path, session.root))
     if arguments.id:

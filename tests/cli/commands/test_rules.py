@@ -66,7 +66,7 @@ def test_mistakes_name_their_cause(rules, repo):
 def test_the_skill_is_exported(rules, repo):
     skill = repo.root / ".claude/skills/review/SKILL.md"
     assert rules("--export-skill", ".claude/skills/review") == f"{skill}\n"
-    assert "team-no-31m-colour" in skill.read_text()
+    assert "team-no-31m-colour" in (skill.parent / "references/team.md").read_text()
 
 
 def test_a_team_rule_blocks_a_real_staged_change(repo):
