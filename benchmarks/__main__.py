@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import background, hooks, interfaces, look_ups, prompts, real_model, scale, slots, watch
+from benchmarks import background, editor, hooks, interfaces, look_ups, prompts, real_model, scale, slots, watch
 from benchmarks.bench import Bench, InvalidRun, line
 from scripts.installs import SetupError
 from scripts.model_servers import SIZES
@@ -27,10 +27,13 @@ DEFAULT = {
     "look-ups": (look_ups.look_ups, "the agent's look-ups in 50,000 files, against git grep"),
     "audit": (scale.audit, "an audit of a million lines, with no model"),
     "watch": (watch.pace, "the watcher's delay after a save, and its CPU at rest"),
+    "editor": (editor.typing, "the language server's delay after a keystroke, and its CPU at rest"),
+    "turns": (editor.turns, "a coding agent's two hooks"),
     "staging": (background.staging, "what the staging hook adds to git add and git status"),
 }
 OPT_IN = {
     "watch-memory": (watch.memory, "the watcher's memory over 1,000 edits, which takes ten minutes"),
+    "editor-memory": (editor.memory, "the language server's memory over 1,000 saves, which takes 20 minutes"),
     "kills": (background.kills, "100 random kills of the worker, the server or the terminal; ten minutes"),
     "model-S": (real_model.on_s, "the wait on a real model against the prose baseline, on S"),
     "model-small": (real_model.on_small, "the same on five small real changes; with model-S, their geometric mean"),
@@ -48,7 +51,7 @@ def parse() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "rows", nargs="*", metavar="ROW", help="default: all but watch-memory, kills and model-*, which are slow"
+        "rows", nargs="*", metavar="ROW", help="default: all but *-memory, kills and model-*, which are slow"
     )
     parser.add_argument("--runs", type=int, default=7, help="timed runs behind each median (default: 7)")
     parser.add_argument("--scale", type=float, default=1, help="shrink the large inputs, as with 0.1, for a quick look")

@@ -89,9 +89,13 @@ def line(measure: str, target: str, measured: str, result: str, note: str) -> No
     print(f"| {measure:<62} | {target:<10} | {measured:>9} | {result:<6} | {note} |", flush=True)
 
 
-def run(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] = {}, ok: Sequence[int] = (0,)) -> Ran:
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": err}
+def run(
+    command: Sequence[str | Path], cwd: Path, env: Mapping[str, str] = {}, ok: Sequence[int] = (0,), stdin: str = ""
+) -> Ran:
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin.encode())
+        given.seek(0)
+        streams = {"stdin": given, "stdout": out, "stderr": err}
         started = time.perf_counter()
         # In a session of its own it has no terminal to draw progress on.
         with subprocess.Popen(command, cwd=cwd, env={**os.environ, **env}, start_new_session=True, **streams) as child:

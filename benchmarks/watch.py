@@ -35,24 +35,27 @@ class _Desk:
             raise InvalidRun(f"the edit did not reach the model:\n{self.watcher.output}")
         return self._time_of("started") - saved, ended - saved
 
-    def cpu_seconds(self) -> float:
-        """Its own, and that of the git processes that it has run."""
-        return sum(map(int, self._stat()[11:15])) / os.sysconf("SC_CLK_TCK")
-
-    def megabytes(self) -> float:
-        return int(self._stat()[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-    def _stat(self) -> list[str]:
-        return Path(f"/proc/{self.watcher.process.pid}/stat").read_text().rpartition(")")[2].split()
-
     def _time_of(self, word: str) -> float:
         return self.watcher.until(lambda: [at for at, line in self.watcher.lines[:] if line.endswith(f" {word}\n")])[0]
 
 
-@contextmanager
-def _desk(bench: Bench) -> Iterator[_Desk]:
+def cpu_seconds(pid: int) -> float:
+    """Its own, and that of the git processes that it has run."""
+    return sum(map(int, _stat(pid)[11:15])) / os.sysconf("SC_CLK_TCK")
+
+
+def megabytes(pid: int) -> float:
+    return int(_stat(pid)[21]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def _stat(pid: int) -> list[str]:
     if not Path("/proc/self/stat").exists():
         raise InvalidRun("these rows read /proc")
+    return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+
+
+@contextmanager
+def _desk(bench: Bench) -> Iterator[_Desk]:
     root = synthetic.repository(bench.fresh("watched"), max(EDITED_FILES, bench.scaled(FILES)), LINES)
     (root / ".git/info").mkdir(exist_ok=True)
     (root / ".git/info/exclude").write_text("node_modules/\n")
@@ -76,13 +79,13 @@ def pace(bench: Bench) -> None:
         bench.row("Watch: last save to results.md, with an instant model", statistics.median(ends), "s")
         seconds = IDLE_SECONDS * bench.options.scale
         for name, busy in (("idle", False), ("while files pour into an ignored folder", True)):
-            before, start, written = desk.cpu_seconds(), time.monotonic(), 0
+            before, start, written = cpu_seconds(desk.watcher.process.pid), time.monotonic(), 0
             while time.monotonic() < start + seconds:
                 if busy:
                     written += 1
                     (desk.root / "node_modules" / f"{written}.js").write_text("x")
                 time.sleep(0.01)
-            share = 100 * (desk.cpu_seconds() - before) / (time.monotonic() - start)
+            share = 100 * (cpu_seconds(desk.watcher.process.pid) - before) / (time.monotonic() - start)
             note = f"over {seconds:g} s" + f", {written} files" * busy
             bench.row(f"Watch: CPU {name}", share, "%", at_most=1.0, note=note)
 
@@ -92,9 +95,13 @@ def memory(bench: Bench) -> None:
         sizes = []
         for _ in range(max(10, bench.scaled(EDITS))):
             desk.edit()
-            sizes.append(desk.megabytes())
+            sizes.append(megabytes(desk.watcher.process.pid))
+    growth_row(bench, "Watch", sizes)
+
+
+def growth_row(bench: Bench, name: str, sizes: list[float]) -> None:
     # In the first tenth, the bounded caches of syntax trees are still filling.
     tenth = len(sizes) // 10
     early, late = statistics.median(sizes[tenth : 2 * tenth]), statistics.median(sizes[-tenth:])
     note = f"{sizes[0]:.0f} MB at first, {early:.0f} MB in the second tenth, {late:.0f} MB in the last"
-    bench.row(f"Watch: memory growth over {len(sizes):,} reviewed edits", late / early, "x", at_most=1.05, note=note)
+    bench.row(f"{name}: memory growth over {len(sizes):,} reviewed edits", late / early, "x", at_most=1.05, note=note)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from codegate.checks.helper import HelperProcess
 from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.config.load import load_settings
 from codegate.config.schema import CHANGE_LIMITS, Output
@@ -259,11 +260,16 @@ class Session:
             return Records(self.cache, gaps=[Phrase("earlier blocks could not be read: {cause}", cause=str(error))])
 
     def review_draft(
-        self, change: Change, scanner: SecretScanner, listener: Listener | None, cancel: threading.Event | None
+        self,
+        change: Change,
+        scanner: SecretScanner,
+        listener: Listener | None = None,
+        cancel: threading.Event | None = None,
+        helper: HelperProcess | None = None,
     ) -> Decision:
         """One of a series that stores nothing but its answers. With one scanner, a secret seen once stays masked."""
         with self._task(change, scanner, cancel) as task:
-            return pipeline.review(task, self.records_for(change), Wait(), listener)
+            return pipeline.review(replace(task, helper=helper), self.records_for(change), Wait(), listener)
 
     @contextmanager
     def opened(

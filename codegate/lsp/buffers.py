@@ -5,7 +5,9 @@ from functools import cache, cached_property
 
 from msgspec.structs import replace
 
+from codegate.checks.helper import HelperProcess
 from codegate.checks.secrets import SecretScanner
+from codegate.config.schema import HOOK_SECONDS
 from codegate.core.change import Change, FileChange, Match
 from codegate.core.memo import Transient
 from codegate.core.paths import matcher
@@ -22,7 +24,6 @@ from codegate.session import Options, Session
 from codegate.syntax.languages import is_notebook
 
 _LONGEST_BUFFER = 1_000_000  # Characters. A longer one is checked when it is saved.
-_SECONDS = 5
 
 
 class _EditorSnapshot(GitSnapshot):
@@ -44,11 +45,11 @@ class _EditorSnapshot(GitSnapshot):
         return self._saved[path] if path in self._saved else super().read(path)
 
     def entries(self, places: Sequence[str]) -> list[str]:
-        return [*self.saved_entries, *(path for path in self.buffers if path not in self.saved_entries)]
+        starts = tuple(places or [""])
+        return [path for path in self.saved_entries | dict.fromkeys(self.buffers) if path.startswith(starts)]
 
     def paths(self, folder: str = "") -> list[str]:
-        start = folder.rstrip("/") + "/" if folder else ""
-        return sorted(path for path in self.entries([]) if path.startswith(start))
+        return sorted(self.entries([folder.rstrip("/") + "/"] if folder else []))
 
     def file_count(self) -> int:
         return len(self.saved_entries)
@@ -101,7 +102,7 @@ class BufferChecks:
     """For the work tree and the config as they are now: make another when they change. Not for several threads."""
 
     def __init__(self, repository: Repository, options: Options) -> None:
-        options = replace(options, no_model=True, no_cache=True, record=False, analysers=[], max_seconds=_SECONDS)
+        options = replace(options, no_model=True, no_cache=True, record=False, analysers=[], max_seconds=HOOK_SECONDS)
         self._session = Session(repository.root, repository, options)
         self._session.policy  # noqa: B018  # A broken config fails here, and not at each keystroke.
         with open_change(WorkTree(), repository, repository.root) as saved:
@@ -117,10 +118,11 @@ class BufferChecks:
             partial=True,
         )
         self._is_ignored = cache(repository.is_ignored)
-        self._scans = Transient()
+        self._scans, self._helper = Transient(), HelperProcess()
 
     def close(self) -> None:
         self._snapshot.close()
+        self._helper.close()
 
     def is_saved(self, path: str, text: str) -> bool:
         """Also true of a file that no review would read."""
@@ -139,7 +141,7 @@ class BufferChecks:
         if saved and saved.old_path:
             file.status, file.old_path = "renamed", saved.old_path
         change = replace(self._change, files=[file] if edits or file.old_path else [])
-        return self._session.review_draft(change, SecretScanner(self._scans), None, None)
+        return self._session.review_draft(change, SecretScanner(self._scans), helper=self._helper)
 
     def _is_read(self, path: str) -> bool:
         if path not in self._snapshot.saved_entries:

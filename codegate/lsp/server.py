@@ -1,5 +1,6 @@
 """The protocol's messages, on pygls."""
 
+import logging
 import os
 import sys
 from contextlib import suppress
@@ -28,6 +29,7 @@ def serve(options: Options) -> None:
     """On stdin and stdout, until the editor ends it."""
     # Whole texts, because pygls applies an edit to the wrong line after a form feed or U+2028.
     server = LanguageServer("codegate", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    logging.getLogger("pygls").setLevel(logging.ERROR)  # It warns of each request that is cancelled too late.
     workspace = Workspace(server, options)
     _follow_documents(server, workspace)
     _offer(server, _Requests(server, workspace))
@@ -154,7 +156,7 @@ class _Requests:
         await self._workspace.on_worker(lambda: folder.project.dismiss(view, finding.id, reason))
         if not reason:
             command = f'{folder.project.program} dismiss {finding.id} --reason "..."'
-            self._say(t("Nothing was dismissed. To give a reason of your own, run: {command}", command=command))
+            self._say(t("Run `{command}` to dismiss it.", command=command))
             return
         self._workspace.saved(folder)
         self._say(t("Dismissed. Stage {file}, so that it goes with your commit.", file=DISMISSALS_FILE))

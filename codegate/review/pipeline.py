@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, nullcontext
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
@@ -63,6 +63,7 @@ class Task(Struct, kw_only=True, frozen=True):
     next_command: str | None = None  # What finishes an incomplete review.
     project: str = ""
     any_cost: bool = False  # The user has agreed to an audit of any size.
+    helper: HelperProcess | None = None  # One that serves a series of reviews, and that its owner closes.
 
 
 class Records(Struct, frozen=True):
@@ -149,7 +150,7 @@ class _Draft:
     def select_and_check(self) -> None:
         task, policy, scanner = self._task, self._task.policy, self._task.scanner
         self._left_out = select(self._change, policy.selection, not task.checks_only)
-        with closing(HelperProcess()) as helper:
+        with nullcontext(task.helper) if task.helper else closing(HelperProcess()) as helper:
             scanned = scan(self._change, scanner, policy.config.limits.max_seconds, task.cancel, helper)
             names, change = self._mask_names(), self._change
             scanned = scanned._replace(late={names.get(path, path) for path in scanned.late})

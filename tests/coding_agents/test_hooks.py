@@ -117,9 +117,12 @@ def test_what_the_user_had_excused_before_the_turn_still_counts(claude):
     own = "rules: [{rule: python-debugger, severity: low}]\n"
     evaluating = f"# codegate: ignore[python-code-injection, python-eval]\nrun = 1\n{DEBUGGER}"
     claude.repo.write({".codegate.local.yaml": own, "b.py": evaluating})
-    edited = {"b.py": evaluating.replace("run = 1", "eval(input())") + DEBUGGER, ".codegate.local.yaml": "{}"}
+    edited = {
+        "b.py": evaluating.replace("run = 1", "eval(input())") + "more = 1\nbreakpoint()  # Too.\n",
+        ".codegate.local.yaml": "{}",
+    }
     assert claude.start().stop(edited) is None
-    assert "[low] b.py:4" in claude.told
+    assert "[low] b.py:5" in claude.told
 
 
 def test_instructions_that_the_turn_wrote_do_not_reach_the_model(model, claude):

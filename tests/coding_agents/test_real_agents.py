@@ -70,8 +70,8 @@ def test_the_repository_is_a_plugin_for_claude_code(claude_code, project):
     assert len(run.sent_back) == 1
     assert any("review_changes" in tool for tool in run.tools)
     set_up(claude_code)
-    both = claude_code.turn(*(f"echo 'breakpoint({attempt})' > b.py" for attempt in range(8)), options=plugin)
-    assert [reason.count("b.py:1") for reason in both.sent_back] == [1, 1, 1]
+    both = claude_code.turn(*(f"echo 'breakpoint()  # {attempt}' > b.py" for attempt in range(8)), options=plugin)
+    assert [reason.count("b.py:1") for reason in both.sent_back] == [run.sent_back[0].count("a.py:2")] * 3
 
 
 @pytest.mark.parametrize("agent", ["copilot"], indirect=True)
