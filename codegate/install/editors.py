@@ -24,7 +24,7 @@ from codegate.install.undo import (
     with_toml_block,
     without_blocks,
 )
-from codegate.syntax.languages import extension_of, language_of
+from codegate.syntax.languages import extension_of, language_of, unparsed_language_of
 
 EDITORS = ("vscode", "neovim", "helix")
 HELIX_FILE = ".helix/languages.toml"
@@ -32,8 +32,17 @@ VSCODE_PROGRAMS = ("code", "cursor", "codium", "code-server")
 
 _EXTENSION = "codegate.codegate"
 _COMMAND_SECONDS = 300
-_HELIX_NAMES = {"jsx": "jsx", "tsx": "tsx", "cs": "c-sharp", "env": "env"}  # By extension, where ours differ.
-_NOT_IN_HELIX = (None, "text", "objc")
+# By extension, where ours differ.
+_HELIX_NAMES = {
+    "jsx": "jsx",
+    "tsx": "tsx",
+    "cs": "c-sharp",
+    "env": "env",
+    "md": "markdown",
+    "fs": "fsharp",
+    "tf": "hcl",
+}
+_NOT_IN_HELIX = ("text", "objc")
 
 
 def neovim_file(repository: Repository) -> Path:
@@ -132,8 +141,9 @@ def remove_extension(undo_log: UndoLog) -> list[str]:
 
 def _helix_languages(repository: Repository) -> list[str]:
     paths = map(shown, repository.git.records("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    found = {_HELIX_NAMES.get(extension_of(path)) or language_of(path) for path in paths} | {"yaml"}  # For the config.
-    return sorted(name for name in found if name and name not in _NOT_IN_HELIX)
+    found = {_HELIX_NAMES.get(extension_of(path)) or language_of(path) or unparsed_language_of(path) for path in paths}
+    found.add("yaml")  # For the config.
+    return sorted(name.lower() for name in found if name and name not in _NOT_IN_HELIX)
 
 
 def _run(command: list[str], folder: Path) -> str:

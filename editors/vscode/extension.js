@@ -49,7 +49,7 @@ async function start() {
   const starting = new LanguageClient("codegate", "codegate", server, {
     documentSelector: [{ scheme: "file" }],
     outputChannel: output,
-    middleware: { executeCommand: withReason },
+    middleware: { executeCommand: withReason, window: { showDocument } },
   });
   client = starting;
   starting.onNotification("codegate/status", (status) => {
@@ -93,6 +93,13 @@ async function withReason(command, [argument], next) {
     ignoreFocusOut: true,
   });
   return reason?.trim() ? next(command, [{ ...argument, reason }]) : undefined;
+}
+
+// In a remote window, VS Code says that it has opened the file, but the browser is on another machine.
+function showDocument(params, _token, next) {
+  if (!vscode.env.remoteName) return next(params);
+  vscode.window.showInformationMessage(`codegate: the report is at ${vscode.Uri.parse(params.uri).fsPath}`);
+  return { success: true };
 }
 
 function openReport() {

@@ -25,6 +25,9 @@ local config = {
   },
 }
 
+-- If the user's own settings enable a server of this name, that one starts first and is used instead.
+vim.lsp.config("codegate", { handlers = config.handlers, commands = config.commands })
+
 vim.api.nvim_create_autocmd({ "BufReadPost", "BufNewFile" }, {
   callback = function(event)
     local found = vim.bo[event.buf].buftype == "" and vim.fs.root(event.buf, ".git")
