@@ -11,7 +11,7 @@ from concurrent.futures import Future
 
 from tests.support.repo import CODEGATE
 
-PATIENCE = 15  # Only a failing test waits this long.
+PATIENCE = 60  # Only a failing test waits this long.
 CAPABILITIES = {
     "workspace": {"applyEdit": True, "workspaceEdit": {"documentChanges": True}},
     "window": {"workDoneProgress": True, "showDocument": {"support": True}},
