@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Self
 from msgspec.structs import replace
 
 from codegate.config.schema import Config
-from codegate.core.errors import CodegateError
+from codegate.core.errors import cause_of
 from codegate.core.events import Listener, Progress
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review, Run
@@ -142,9 +142,7 @@ class Recorder:
             yield
         except Exception as error:
             log.debug("not recorded", exc_info=True)
-            expected = isinstance(error, OSError | CodegateError)
-            cause = str(error) if expected else f"a bug in codegate ({type(error).__name__})"
-            self._problems.append(Phrase("The report or the history was not written: {cause}", cause=cause))
+            self._problems.append(Phrase("The report or the history was not written: {cause}", cause=cause_of(error)))
 
 
 def run_of(review: Review) -> Run:

@@ -170,7 +170,10 @@ class Session:
 
     def use_gate_of(self, project: ProjectFiles, user_config: str | None) -> None:
         """Go by earlier config, rules and dismissals. The present ones choose the model, and what it is sent."""
-        settings = self._load_settings(project, user_config)
+        try:
+            settings = self._load_settings(project, user_config)
+        except ConfigError:  # It has been mended since, or else this raises too.
+            settings = self.settings
         try:
             here, shown_here = self.settings, self.policy.what_is_shown
         except ConfigError as error:  # The checks, and the blocks that are known, need no model.

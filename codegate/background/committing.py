@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ from codegate.config.sources import in_ci
 from codegate.core.deadline import Deadline, cancelling_when
 from codegate.core.errors import CodegateError
 from codegate.core.events import Listener
+from codegate.core.memo import Memo
 from codegate.core.phrase import Phrase
 from codegate.core.review import CONTINUES, OUT_OF_TIME, Review
 from codegate.core.wait import Wait
@@ -29,6 +31,9 @@ from codegate.review.gate.verdict import Decision, lets_through
 from codegate.session import OpenedReview, Session
 from codegate.store.commits import CommitStore, Entry, State
 from codegate.store.saved_review import pack
+
+if TYPE_CHECKING:
+    from codegate.providers.base import ModelInfo
 
 ADVISORY_SECONDS = 3
 _WINDING_UP_SECONDS = 0.3  # Of those, for reading the answers and writing the report.
@@ -39,6 +44,21 @@ def waits_in_full(config: Config) -> bool:
     gate = config.gate
     asked_for = gate.wait == "always" or gate.confirm or gate.on_incomplete == "block"
     return asked_for or in_ci() or not config.background.enabled
+
+
+def is_slow(memory: Memo, info: "ModelInfo") -> bool:
+    """Whether a model that only advises would be waited for in vain."""
+    from codegate.review.plan.budget import last_answer_time
+
+    return last_answer_time(memory, info) > ADVISORY_SECONDS
+
+
+def note_slowness(memory: Memo, info: "ModelInfo") -> None:
+    """After a wait in vain. It holds until the model's first answer says better."""
+    from codegate.review.plan.budget import last_answer_time, note_answer_time
+
+    if not last_answer_time(memory, info):
+        note_answer_time(memory, info, ADVISORY_SECONDS + 1)
 
 
 class Committing:
@@ -109,7 +129,6 @@ class Committing:
         if connection is None or self._entry is None or waits_in_full(self._config) or not self._may_be_advisory():
             return None
         from codegate.review.model.trial import role_of
-        from codegate.review.plan.budget import last_answer_time
 
         # A server that does not even say which model it has must not hold up a commit that it could not block.
         info = connection.model(ADVISORY_SECONDS / 2)
@@ -119,8 +138,8 @@ class Committing:
         ):
             return None
         connection.give_up()
-        is_slow = info is None or last_answer_time(connection.memory, info) > ADVISORY_SECONDS
-        return 0 if gate.wait == "never" or is_slow or connection.error else ADVISORY_SECONDS - _WINDING_UP_SECONDS
+        in_vain = info is None or is_slow(connection.memory, info) or connection.error
+        return 0 if gate.wait == "never" or in_vain else ADVISORY_SECONDS - _WINDING_UP_SECONDS
 
     def _may_be_advisory(self) -> bool:
         return self._config.gate.wait == "never" or self._config.gate.model_blocks != "always"
@@ -150,17 +169,9 @@ class Committing:
         if not (entry and entry.state == "waiting"):  # What it reviewed ahead has since got other evidence.
             self._hand_over()
         self._state = "waiting"
-        self._note_slowness(opened, patience)
+        if patience and (connection := opened.task.model) and (info := connection.model()):
+            note_slowness(connection.memory, info)
         return replace(review, continues=True)
-
-    def _note_slowness(self, opened: OpenedReview, patience: float) -> None:
-        """So that the next commit does not wait in vain, until the model's first answer says better."""
-        from codegate.review.plan.budget import last_answer_time, note_answer_time
-
-        connection = opened.task.model
-        info = connection and connection.model()
-        if patience and connection and info and not last_answer_time(connection.memory, info):
-            note_answer_time(connection.memory, info, ADVISORY_SECONDS + 1)
 
     def _hand_over(self, spent: Review | None = None) -> bool:
         assert self._entry

@@ -18,7 +18,7 @@ from codegate.background.reviewing import charge, open_session, ran_out_of_time,
 from codegate.config.schema import PUSH_LIMITS, Limits
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline, cancelling_when
-from codegate.core.errors import CodegateError, ModelError, OutOfTime
+from codegate.core.errors import CodegateError, ModelError, OutOfTime, cause_of
 from codegate.core.phrase import Phrase
 from codegate.core.text import digest, printable
 from codegate.core.wait import Priority, Wait
@@ -49,7 +49,7 @@ def serve(folder: Path) -> None:
         try:
             more = _next_step(calls[-1])
         except Exception as error:  # One repository's trouble must not hold up the others.
-            log.error("%s", _explained(error))
+            log.error("%s", printable(cause_of(error)))
             more = False
         for call in same[:-1] if more else same:
             call.unlink(missing_ok=True)
@@ -112,7 +112,7 @@ class _Job:
             self._review()
         except Exception as error:
             if not self._cancel.is_set():
-                self._end("due" if isinstance(error, CodegateError | OSError) else "failed", _explained(error))
+                self._end("due" if isinstance(error, CodegateError | OSError) else "failed", printable(cause_of(error)))
 
     def _review(self) -> None:
         entry = self._entry
@@ -221,9 +221,3 @@ def _limits_left(limits: Limits, entry: Entry) -> Limits | None:
     }
     left = {name: getattr(limits, name) - amount for name, amount in spent.items() if getattr(limits, name)}
     return replace(limits, **left) if all(amount > 0 for amount in left.values()) else None
-
-
-def _explained(error: Exception) -> str:
-    """Only codegate's own messages are known to hold no secret."""
-    expected = isinstance(error, CodegateError | OSError)
-    return printable(str(error)) if expected else f"a bug in codegate ({type(error).__name__})"

@@ -11,7 +11,9 @@ from codegate.cli.messages import program
 from codegate.coding_agents import setup
 from codegate.coding_agents.approval import missing_approval
 from codegate.coding_agents.contracts import AGENTS
-from codegate.coding_agents.turns import TurnFile
+from codegate.coding_agents.marks import take_mark
+from codegate.coding_agents.turns import Turn, TurnFile
+from codegate.config import approvals
 from codegate.core.errors import UsageError
 from codegate.git.repository import Repository
 from codegate.install import editors, launcher
@@ -42,11 +44,10 @@ def settle_untracked(
     repository: Repository, names: Sequence[str], dialogue: Dialogue, *, agreed: bool | None, may_be_remote: bool
 ) -> None:
     """Only the flag or an answer at the terminal agrees, and not `--yes`: code would leave the machine."""
-    undo_log, agents = UndoLog(repository), [name for name in names if name in AGENTS]
-    before = undo_log.record.sends_untracked
+    agents, before = {name for name in names if name in AGENTS}, approvals.sending_untracked(repository.root)
     if not agents:
         return
-    if agreed is None and may_be_remote and not set(agents) <= set(before):
+    if agreed is None and may_be_remote and not agents <= before:
         question = (
             "An agent's new files are untracked. May a remote model read every file here that git does not ignore?"
         )
@@ -54,13 +55,16 @@ def settle_untracked(
         if not agreed:
             dialogue.report("note", "agent", "a remote model will not see untracked files; --send-untracked allows it")
     if agreed is not None:
-        undo_log.record.sends_untracked = sorted({*before, *agents} if agreed else set(before) - set(agents))
-        undo_log.save()
+        approvals.send_untracked(repository.root, before | agents if agreed else before - agents)
         dialogue.report("ok", "agent", f"a remote model {'may' if agreed else 'may not'} see untracked files")
-    for name in agents:  # The agent may be running `init` itself, in a turn whose start no hook has seen.
+
+
+def mark_turns(repository: Repository, names: Sequence[str]) -> None:
+    """The agent may be running `init` itself, in a turn whose start no hook has seen."""
+    for name in AGENTS.keys() & names:
         file = TurnFile(repository, name, "")
         with file.locked():
-            file.begin(None)
+            file.save(Turn(start=take_mark(repository, None)))
 
 
 def mention_agents(repository: Repository, dialogue: Dialogue) -> None:
@@ -96,8 +100,10 @@ def take_out(repository: Repository, dialogue: Dialogue) -> bool:
     for name in AGENTS:
         with _reporting(dialogue, "agent"):
             changed += [("agent", path) for path in setup.take_out(repository, undo_log, name)]
-    undo_log.record.sends_untracked = []
-    undo_log.save()
+            if setup.has_hook(repository, name) or (name == "codex" and setup.has_server(repository, name)):
+                left = f"{AGENTS[name].title}'s settings name codegate in lines that `init` did not write"
+                dialogue.report("note", "agent", f"{left}; remove them yourself")
+    approvals.send_untracked(repository.root, ())
     TurnFile.forget_all(repository)
     with _reporting(dialogue, "editor"):
         changed += [("editor", path) for path in editors.take_out(repository, undo_log)]
@@ -111,7 +117,7 @@ def take_out(repository: Repository, dialogue: Dialogue) -> bool:
 
 def _check_agent(repository: Repository, name: str, dialogue: Dialogue) -> None:
     agent, init = AGENTS[name], f"`{program()} init --for {name}`"
-    events = {path[1] for path, _ in setup.own_hooks(setup.hook_settings(repository, name), name)}
+    events = {hook.event for hook in setup.own_hooks(setup.hook_settings(repository, name), name)}
     if agent.stop_event not in events:
         raise UsageError(f"{agent.hooks_file} does not run codegate at {agent.stop_event}; run {init}")
     if obstacle := missing_approval(repository, name):

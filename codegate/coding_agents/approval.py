@@ -43,11 +43,11 @@ def _codex(repository: Repository) -> str | None:
     root = repository.common_dir.parent if repository.common_dir.name == ".git" else repository.root
     if config.get("projects", {}).get(str(root), {}).get("trust_level") != "trusted":
         return "Codex does not trust this project yet; start `codex` here, trust it, and approve the hooks with /hooks"
-    for (_, event, group, _, index), hook in own_hooks(hook_settings(repository, "codex"), "codex"):
-        event = _CODEX_EVENTS[str(event)]
-        key = f"{root / '.codex' / 'hooks.json'}:{event}:{group}:{index}"
+    for hook in own_hooks(hook_settings(repository, "codex"), "codex"):
+        event = _CODEX_EVENTS[hook.event]
+        key = f"{root / '.codex' / 'hooks.json'}:{event}:{hook.group}:{hook.position}"
         state = config.get("hooks", {}).get("state", {}).get(key, {})
-        if state.get("trusted_hash") != _codex_hash(event, hook) or state.get("enabled") is False:
+        if state.get("trusted_hash") != _codex_hash(event, hook.entry) or state.get("enabled") is False:
             return "Codex skips the hooks until you approve them as they are now; start `codex` and use /hooks"
     return None
 

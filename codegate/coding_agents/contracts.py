@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from codegate.core.errors import UsageError
@@ -19,6 +20,7 @@ class CodingAgent(NamedTuple):
     stop_event: str
     mcp_file: str
     signs: tuple[str, ...]  # Files and folders that show a project to use it.
+    groups_hooks: bool = True  # Whether an event lists groups of hooks, or the hooks themselves.
     shows_messages: bool = True  # Whether a hook that lets it stop can say something to the person.
 
 
@@ -42,6 +44,7 @@ AGENTS = {
         "agentStop",
         ".github/mcp.json",
         (".github/copilot-instructions.md", ".github/hooks"),
+        groups_hooks=False,
     ),
     "cursor": CodingAgent(
         "Cursor",
@@ -50,6 +53,7 @@ AGENTS = {
         "stop",
         ".cursor/mcp.json",
         (".cursor", ".cursorrules"),
+        groups_hooks=False,
         shows_messages=False,
     ),
 }
@@ -60,11 +64,11 @@ class Call(NamedTuple):
 
     agent: str  # Whose hook it is.
     caller: str  # Who runs it: Copilot and Cursor also run Claude Code's hooks.
-    session: str
-    folders: list[str]
-    prompt: str | None
-    finished: bool  # False if the person has stopped the agent, or it has failed.
-    event: str
+    session: str = ""
+    folders: Sequence[str] = ()
+    finished: bool = True  # False if the person has stopped the agent, or it has failed.
+    was_sent_back: bool = False  # By the agent's own account, which is not always right.
+    event: str = ""
 
 
 def read_call(agent: str) -> Call:
@@ -87,7 +91,7 @@ def read_call(agent: str) -> Call:
         caller=caller,
         session=text("conversation_id", "session_id", "sessionId") or "",
         folders=folders or [text("cwd") or "."],
-        prompt=text("prompt"),
+        was_sent_back=bool(given.get("stop_hook_active") or given.get("loop_count")),
         finished=text("status") not in ("aborted", "error"),
         event=text("hook_event_name", "hookEventName") or "",
     )

@@ -5,19 +5,39 @@ import tomllib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from codegate.coding_agents.contracts import AGENTS, TIMEOUT_SECONDS
 from codegate.core.errors import UsageError
 from codegate.git.repository import Repository
 from codegate.install.json_edit import JsonText, Step
 from codegate.install.launcher import shared_launcher
-from codegate.install.undo import UndoLog, in_work_tree, read_exactly, remove_empty_folders, with_toml_block
+from codegate.install.undo import (
+    BEGIN,
+    END,
+    UndoLog,
+    in_work_tree,
+    read_exactly,
+    remove_empty_folders,
+    with_toml_block,
+    without_blocks,
+)
 
 _START_SECONDS = 30
 _MCP_SERVER = {"command": "git", "args": ["codegate", "mcp"]}
 _CODEX_SERVER = '[mcp_servers.codegate]\ncommand = "git"\nargs = ["codegate", "mcp"]\nenv_vars = ["CODEGATE_API_KEY"]'
-_FLAT = ("copilot", "cursor")  # The others put each hook in a group.
+# A command that does nothing of the user's besides.
+_ONLY_OURS = re.compile(
+    r"""(?:cd "\$\{CLAUDE_PROJECT_DIR:-\.\}" && )?(?:\$\(git config alias\.codegate [^)]{0,500}\) )?"""
+    r"[^&|;]{0,500} hook --\w+[ =]\w+(?: \|\| exit 1)?"
+)
+
+
+class OwnHook(NamedTuple):
+    event: str
+    group: int | None  # For an agent that groups its hooks.
+    position: int
+    entry: dict[str, Any]
 
 
 def agents_in_use(repository: Repository) -> list[str]:
@@ -46,24 +66,22 @@ def has_server(repository: Repository, name: str) -> bool:
     return isinstance(servers, dict) and "codegate" in servers
 
 
-def own_hooks(settings: JsonText, name: str) -> Iterator[tuple[tuple[Step, ...], dict[str, Any]]]:
-    """Each with its place in the file."""
-    for flag, event in (("start", AGENTS[name].start_event), ("stop", AGENTS[name].stop_event)):
-        lists: list[tuple[Step, ...]] = [("hooks", event)]
-        if name not in _FLAT:
-            lists = [("hooks", event, index, "hooks") for index, _ in _listed(settings.get("hooks", event))]
-        for path in lists:
-            for index, hook in _listed(settings.get(*path)):
-                if isinstance(hook, dict) and _is_ours(str(hook.get("command") or hook.get("bash")), name, flag):
-                    yield (*path, index), hook
+def own_hooks(settings: JsonText, name: str) -> Iterator[OwnHook]:
+    agent = AGENTS[name]
+    for flag, event in (("start", agent.start_event), ("stop", agent.stop_event)):
+        groups = [index for index, _ in _listed(settings.get("hooks", event))]
+        for group in groups if agent.groups_hooks else [None]:
+            for position, entry in _listed(settings.get(*_list_of(event, group))):
+                if isinstance(entry, dict) and _is_ours(_command(entry), name, flag):
+                    yield OwnHook(event, group, position, entry)
 
 
 def set_up(repository: Repository, undo_log: UndoLog, name: str, *, with_server: bool) -> None:
     """A hook or a server of codegate's that is there already stays as it is: the user may have adjusted it."""
     agent, settings = AGENTS[name], hook_settings(repository, name)
     with_server = with_server and not has_server(repository, name)  # A fault in either file shows before any write.
-    present = {path[1] for path, _ in own_hooks(settings, name)}
-    if name in _FLAT and settings.get("version") is None:
+    present = {hook.event for hook in own_hooks(settings, name)}
+    if not agent.groups_hooks and settings.get("version") is None:
         settings.put("version", value=1)
     for flag, event in (("start", agent.start_event), ("stop", agent.stop_event)):
         if event not in present:
@@ -85,10 +103,11 @@ def take_out(repository: Repository, undo_log: UndoLog, name: str) -> list[Path]
         text = read_exactly(repository.root / file) or ""
         if "codegate" not in text:
             continue
-        path, without_ours = in_work_tree(repository, file), partial(_without_ours, name, file)
-        if file.endswith(".toml"):
-            changed += [path] if undo_log.undo(path) else []
-        elif without_ours(text) != text:
+        path, without_ours = (
+            in_work_tree(repository, file),
+            _without_our_table if file.endswith(".toml") else partial(_without_ours, name, file),
+        )
+        if without_ours(text) != text:
             undo_log.restore(path, without_ours)
             changed.append(path)
         remove_empty_folders(repository, path)
@@ -98,14 +117,30 @@ def take_out(repository: Repository, undo_log: UndoLog, name: str) -> list[Path]
 def _without_ours(name: str, file: str, text: str) -> str:
     """Empty if nothing else was in it."""
     settings = JsonText(text, file)
-    places = [path for path, _ in own_hooks(settings, name)]
+    for hook in reversed([one for one in own_hooks(settings, name) if _ONLY_OURS.fullmatch(_command(one.entry))]):
+        listed = _list_of(hook.event, hook.group)
+        if hook.group is not None and len(settings.get(*listed)) == 1:
+            settings.remove("hooks", hook.event, hook.group)
+        else:
+            settings.remove(*listed, hook.position)
     if settings.get("mcpServers", "codegate") == _MCP_SERVER:
-        places.append(("mcpServers", "codegate"))
-    for path in reversed(places):
-        is_alone_in_group = len(path) == 5 and len(settings.get(*path[:-1])) == 1
-        settings.remove(*(path[:3] if is_alone_in_group else path))
+        settings.remove("mcpServers", "codegate")
     is_bare = settings.get() in ({}, {"version": 1}) and "/" not in settings.text  # Not even a comment is left.
-    return text if not places else "" if is_bare else settings.text
+    return "" if is_bare and settings.text != text else settings.text
+
+
+def _without_our_table(text: str) -> str:
+    """A program that adds a table may put it before our closing comment."""
+    start, end = text.find(BEGIN), text.find(END)
+    foreign = re.search(r"(?m)^\[(?!mcp_servers\.codegate[.\]])", text[start:end]) if 0 <= start < end else None
+    if foreign:
+        at = start + foreign.start()
+        text = text[:at] + END + "\n" + text[at:end] + text[end:].partition("\n")[2]
+    return without_blocks(text)
+
+
+def _list_of(event: str, group: int | None) -> tuple[Step, ...]:
+    return ("hooks", event) if group is None else ("hooks", event, group, "hooks")
 
 
 def _hook(name: str, flag: str) -> dict[str, object]:
@@ -120,6 +155,10 @@ def _hook(name: str, flag: str) -> dict[str, object]:
     if name == "claude":  # Its hooks run wherever the agent has gone with `cd`, where git may not know our alias.
         command = f'cd "${{CLAUDE_PROJECT_DIR:-.}}" && {command}'
     return {"hooks": [{"type": "command", "command": command, "timeout": seconds * (1000 if name == "gemini" else 1)}]}
+
+
+def _command(entry: dict[str, Any]) -> str:
+    return str(entry.get("command") or entry.get("bash"))
 
 
 def _is_ours(command: str, name: str, flag: str) -> bool:

@@ -37,7 +37,7 @@ class TurnEdits:
         return set(filter(self._has_changed, listed))
 
     @cached_property
-    def olds(self) -> list[str]:
+    def bases(self) -> list[str]:
         """What its own commits build on, which leaves out those that it has pulled. Empty if it made none."""
         git, tips = self._git, self.start.tips
         if self._now.commit in (self.start.commit, ""):
@@ -52,17 +52,31 @@ class TurnEdits:
     def wrote(self, path: str, line: int) -> bool:
         return path in self.paths and self._of(path).adds(line)
 
+    @property
+    def has_rewritten(self) -> bool:
+        """Whether its commits hold earlier work too, as after an amend or a rebase."""
+        return bool(self.bases and self.start.commit and self.start.commit not in self.bases)
+
+    @property
+    def builds_on_mark(self) -> bool:
+        """Whether the change under review starts at the commit that the turn did."""
+        return self.start.commit in (self.bases or [self._now.commit])
+
     def may_have_caused(self, finding: Finding) -> bool:
         """Whether it has edited one of the finding's places, or nobody else has."""
         origin = self._origin(finding.path)
-        places = [finding.path, origin, *(end.path for end in finding.other_ends)]
-        is_rewritten = self.olds and self.start.commit and self.start.commit not in self.olds
-        if not is_rewritten and self.start.files.keys().isdisjoint(places):
+        places = {finding.path, origin, *(end.path for end in finding.other_ends)}
+        if places & self.paths and not (self.has_rewritten or places & self.start.files.keys()):
             return True
         if origin != finding.path and finding.other_ends:  # The move itself may have broken them.
             return True
         ends = [(end.path, end.line, end.line) for end in finding.other_ends]
         return any(self._touches(*place) for place in [(finding.path, finding.line, finding.end_line), *ends])
+
+    def altered(self, path: str, lines: range) -> bool:
+        """Whether it has replaced or removed code among these lines, and not only added some."""
+        edits = self._of(path).edits if path in self.paths else []
+        return any(edit.old_end > edit.old_start and edit.new_start + 1 in lines for edit in edits)
 
     def _touches(self, path: str, line: int, end_line: int) -> bool:
         return path in self.paths and (not line or path in self._removed or self._of(path).brings(line, end_line))
@@ -78,8 +92,11 @@ class TurnEdits:
     @cached_property
     def _removed(self) -> dict[str, set[bytes]]:
         """The files that it has deleted or moved, with their lines."""
-        gone = (path for path in sorted(self.paths) if not os.path.lexists(self._repository.root / path))
-        return {path: _each(self._lines_before(path)) for path in gone}
+        root, listed = self._repository.root, self._now.files
+        gone = [
+            path for path in self.paths if not (listed[path].stamp if path in listed else os.path.lexists(root / path))
+        ]
+        return {path: _each(self._lines_before(path)) for path in sorted(gone)}
 
     def _has_changed(self, path: str) -> bool:
         before, now = self.start.files.get(path), self._now.files.get(path)
@@ -87,6 +104,8 @@ class TurnEdits:
             return before.content != now.content
         if before and before.lines is not None:  # It has been committed, or put back.
             return before.lines != self._lines_now(path)
+        if now and now.lines is not None and self.start.commit != self._now.commit:  # As after a soft reset.
+            return now.lines != self._lines_before(path)
         return True
 
     def _of(self, path: str) -> FileChange:
@@ -103,13 +122,13 @@ class TurnEdits:
         if path in self.start.files:
             return self.start.files[path].lines
         blob = self.at_start.local_blobs.read(f"{self.at_start.commit}:{path}") if "\n" not in path else None
-        return hash_lines(blob.data) if blob and not blob.too_large else None
+        return hash_lines(path, blob.data) if blob and not blob.too_large else None
 
     def _lines_now(self, path: str) -> bytes | None:
         if path in self._now.files:
             return self._now.files[path].lines
         data = read_small(self._repository.root / path)
-        return None if data is None else hash_lines(data)
+        return None if data is None else hash_lines(path, data)
 
 
 class FilesBeforeTurn:

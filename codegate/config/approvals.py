@@ -1,6 +1,6 @@
 """What the user has trusted: hashes by project, kept in the user's data folder, where no clone can reach."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -18,6 +18,7 @@ class _Record(msgspec.Struct):
     project: str
     approved: list[str]
     parts: list[str] = []
+    sends_untracked: list[str] = []  # The coding agents in whose turns a remote model may see untracked files.
 
 
 def approved(root: Path) -> set[str]:
@@ -28,12 +29,23 @@ def approved(root: Path) -> set[str]:
 
 def approve(root: Path, fingerprint: str, parts: Sequence[str] = ()) -> None:
     project = _identity(root)
-    earlier = _read(project)
-    path = _record_file(project)
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    record = _Record(1, ascii(project), list(dict.fromkeys([fingerprint, *earlier.approved]))[:_KEPT])
-    record.parts = list(dict.fromkeys([*parts, *earlier.parts]))[:_PARTS_KEPT]
-    replace_file(path, msgspec.json.encode(record))
+    record = _read(project)
+    record.approved = list(dict.fromkeys([fingerprint, *record.approved]))[:_KEPT]
+    record.parts = list(dict.fromkeys([*parts, *record.parts]))[:_PARTS_KEPT]
+    _write(project, record)
+
+
+def sending_untracked(root: Path) -> set[str]:
+    return set(_read(_identity(root)).sends_untracked)
+
+
+def send_untracked(root: Path, agents: Collection[str]) -> None:
+    """For these agents, and no longer for any other."""
+    project = _identity(root)
+    record = _read(project)
+    if set(agents) != set(record.sends_untracked):
+        record.sends_untracked = sorted(agents)
+        _write(project, record)
 
 
 def revoke(root: Path) -> None:
@@ -45,6 +57,12 @@ def _read(project: str) -> _Record:
         return msgspec.json.decode(_record_file(project).read_bytes(), type=_Record)
     except (OSError, ValueError):  # A damaged record, or one of another version, approves nothing.
         return _Record(1, project, [])
+
+
+def _write(project: str, record: _Record) -> None:
+    path, record.project = _record_file(project), ascii(project)
+    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    replace_file(path, msgspec.json.encode(record))
 
 
 def _record_file(project: str) -> Path:

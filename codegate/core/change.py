@@ -282,7 +282,7 @@ class Change(Struct, kw_only=True):
     kept_local: frozenset[str] = frozenset()  # Untracked files that get the checks, and that no model may see.
     unabridged: "Change | None" = None  # The same change with those files in its snapshot, for the checks.
     # For a coding agent's turn, which must not excuse itself:
-    counts_comment: Callable[[str, int], bool] = lambda path, line: True  # Whether an ignore comment there counts,
+    own_comments: frozenset[tuple[str, int]] = frozenset()  # the lines of its ignore comments, which do not count,
     instructed_by: Snapshot | None = None  # and where the team's instructions are read, if the turn has edited them.
     has_commits: bool = False  # A range or a push. Its commits may hold a secret though their diff is empty.
     last_look: bool = False  # A push of several commits, which no model may have seen together.

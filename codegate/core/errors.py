@@ -70,3 +70,10 @@ class NoReply(MalformedReply):
 
 class ToolsUnsupported(ModelError):
     """The model cannot call tools."""
+
+
+def cause_of(error: Exception) -> str:
+    """What to tell the user. Only codegate's own messages, and the system's, are known to hold no secret."""
+    if not isinstance(error, CodegateError | OSError):
+        return f"a bug in codegate ({type(error).__name__})"
+    return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], str) else str(error)  # Keeps a Phrase.

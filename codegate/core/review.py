@@ -103,6 +103,12 @@ class Suppression(Record, kw_only=True):
     blocking: bool = False
     in_change: bool = True  # False for a dismissal that was used, but is only in the work tree.
 
+    @property
+    def place(self) -> tuple[str, int]:
+        """Its file and line. The line is 0 for a whole file."""
+        file, _, line = self.path.rpartition(":")
+        return (file, int(line)) if file and line.isdecimal() else (self.path, 0)
+
 
 class Run(Record, kw_only=True):
     """What the history keeps of a review."""

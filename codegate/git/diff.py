@@ -136,12 +136,22 @@ def read_entries(
 
 
 def edits_of_texts(old: str, new: str) -> list[Edit]:
-    """For text that is in no blob, or whose bytes git cannot compare line by line."""
+    """For text that is in no blob, or whose bytes git cannot compare line by line.
+
+    It may hold a secret that was never saved, so git gets a number for each line, and the indent that it goes by.
+    """
     from tempfile import TemporaryDirectory
 
+    numbers: dict[str, int] = {}
+
+    def stand_in(line: str) -> str:
+        code = line.lstrip(" \t")
+        return line[: len(line) - len(code)] + str(numbers.setdefault(code, len(numbers))) if code.strip() else line
+
     with TemporaryDirectory(prefix="codegate-") as folder:
-        Path(folder, "old").write_bytes(old.encode())
-        Path(folder, "new").write_bytes(new.encode())
+        for name, text in (("old", old), ("new", new)):
+            lines = text.replace("\r\n", "\n").split("\n")
+            Path(folder, name).write_bytes("\n".join(map(stand_in, lines)).encode())
         outside = Git(Path(folder), unlocated_environment())
         patch = outside.run(*_DIFF_COMMAND, *_PATCH_OPTIONS, "--text", "--no-index", "--", "old", "new", ok=(0, 1))
     return [edit for edits in parse_patch(patch).values() for edit in edits]

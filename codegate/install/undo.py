@@ -29,7 +29,6 @@ class _SavedInstall(msgspec.Struct, omit_defaults=True):
     files: dict[str, OriginalFile] = {}
     alias: str | None = None  # What `git codegate` meant before.
     switched_on: list[str] = []  # The hook managers that `init` switched on.
-    sends_untracked: list[str] = []  # The coding agents whose untracked files a remote model may see.
     extensions: list[str] = []  # The editors' programs with which `init` installed the extension.
 
 

@@ -12,8 +12,9 @@ from codegate.lsp.placing import Placed, plain_text
 from codegate.report import wording
 from codegate.report.formats.diagnostics import NEW_SUPPRESSION, can_be_applied
 from codegate.report.i18n import Translator
-from codegate.syntax.languages import comment_marks, is_notebook
-from codegate.syntax.tree import parse_unless_minified
+from codegate.review.gate.silence import IGNORE_COMMENT, ONLY_A_COMMENT
+from codegate.syntax.languages import comment_marks, extension_of, is_notebook, language_of, script_extension
+from codegate.syntax.tree import parse_unless_minified, php_of
 
 APPLY, IGNORE, DISMISS, REPORT = (f"codegate.{name}" for name in ("apply", "ignore", "dismiss", "report"))
 _WIDEST_TITLE = 60
@@ -27,7 +28,7 @@ def offers(placed: Placed, text: str, t: Translator, *, is_in_report: bool) -> I
         if can_be_applied(finding.suggestion) and not finding.removed:
             yield APPLY, t("Apply the suggestion for: {finding}", finding=about)
         yield DISMISS, t("Dismiss with a reason: {finding}", finding=about)
-        if comment_marks(finding.path, text) and not is_notebook(finding.path):
+        if comment_marks(_named_for_language(finding.path, text)) and not is_notebook(finding.path):
             yield IGNORE, t("Add a comment to ignore {rule} here", rule=finding.rule)
     if is_in_report:
         yield REPORT, t("Open codegate's report")
@@ -36,6 +37,10 @@ def offers(placed: Placed, text: str, t: Translator, *, is_in_report: bool) -> I
 def usual_reasons(t: Translator) -> list[str]:
     """For an editor that cannot ask for text."""
     return [t("This is intended"), t("That case cannot occur here"), t("This code is only for tests or local use")]
+
+
+def another_reason(t: Translator) -> str:
+    return t("Another reason")
 
 
 def edit_for(command: str, finding: Finding, buffer: str, codec: PositionCodec) -> types.TextEdit | None:
@@ -49,19 +54,26 @@ def edit_for(command: str, finding: Finding, buffer: str, codec: PositionCodec) 
         end = types.Position(finding.end_line - 1, codec.client_num_units(lines[finding.end_line - 1]))
         new = finding.suggestion.removesuffix("\n").replace("\n", ending)
         return types.TextEdit(types.Range(start, end), new) if can_be_applied(finding.suggestion) else None
+    above = lines[finding.line - 2] if finding.line > 1 else ""
+    if ONLY_A_COMMENT.match(above) and (earlier := IGNORE_COMMENT.search(above)):  # Only the nearest one counts.
+        end = types.Position(finding.line - 2, codec.client_num_units(above[: earlier.end(1)]))
+        return types.TextEdit(types.Range(end, end), f", {finding.rule}")
     comment = _ignore_comment(finding, text)
     return types.TextEdit(types.Range(start, start), comment + ending) if comment else None
 
 
 def _ignore_comment(finding: Finding, text: str) -> str | None:
-    """The line to put above the finding's, unless it would be more than a comment there, as in a string."""
-    lines, marks = split_lines(text), comment_marks(finding.path, text)
-    above, line = lines[: finding.line - 1], lines[finding.line - 1]
+    """The line to put above the finding's, if the grammar takes it for a comment there: in a string it is none."""
+    lines, name = split_lines(text), _named_for_language(finding.path, text)
+    above, line, marks = lines[: finding.line - 1], lines[finding.line - 1], comment_marks(name)
     if not marks or "".join(above[-1:]).endswith("\\") or (not above and line.startswith(("#!", "<?"))):
         return None
     comment = f"{line.removesuffix(line.lstrip())}{marks[0]} codegate: ignore[{finding.rule}] {marks[1]}".rstrip()
-    root = parse_unless_minified(finding.path, "\n".join([*above, comment, *lines[finding.line - 1 :]]) + "\n")
-    if root is None:
-        return comment
-    nodes = root.find_all(pattern="$$NODE", regex="codegate: ignore")
+    edited = "\n".join([*above, comment, *lines[finding.line - 1 :]]) + "\n"
+    root = parse_unless_minified(name, php_of(edited) if language_of(name) == "php" else edited)
+    nodes = root.find_all(pattern="$$NODE", regex="codegate: ignore") if root else []
     return comment if any("comment" in one.kind() and one.range().start.line == len(above) for one in nodes) else None
+
+
+def _named_for_language(path: str, text: str) -> str:
+    return path if extension_of(path) else f"script.{script_extension(text)}"

@@ -1,7 +1,10 @@
 """The checks, on text that an editor has not saved. Nothing is stored, and no model is asked."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -18,11 +21,13 @@ from codegate.git.opening import open_change
 from codegate.git.past import GitPast
 from codegate.git.repository import Git, Repository
 from codegate.git.scope import WorkTree
-from codegate.git.snapshot import GitSnapshot
+from codegate.git.snapshot import GitSnapshot, read_source
+from codegate.lsp.placing import plain_text
 from codegate.review.gate.verdict import Decision
 from codegate.session import Options, Session
 from codegate.syntax.languages import is_notebook
 
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _LONGEST_BUFFER = 1_000_000  # Characters. A longer one is checked when it is saved.
 
 
@@ -118,15 +123,25 @@ class BufferChecks:
             partial=True,
         )
         self._is_ignored = cache(repository.is_ignored)
+        self._is_overlooked = cache(partial(_is_overlooked, repository.git))
+        self._is_utf8 = cache(partial(_is_utf8, repository.root))
         self._scans, self._helper = Transient(), HelperProcess()
 
     def close(self) -> None:
         self._snapshot.close()
         self._helper.close()
 
+    def as_read(self, path: str, text: str) -> str:
+        """An editor may read a legacy encoding otherwise than we do, which must not make its lines look edited."""
+        saved = self._snapshot.saved(path)
+        if not saved or text.isascii() or self._is_utf8(path):
+            return text
+        by_ascii = {_NOT_ASCII.sub("?", line): line for line in plain_text(saved).split("\n")}
+        return "\n".join(by_ascii.get(_NOT_ASCII.sub("?", line), line) for line in text.split("\n"))
+
     def is_saved(self, path: str, text: str) -> bool:
         """Also true of a file that no review would read."""
-        return not self._is_read(path) or split_lines(self._snapshot.saved(path) or "") == split_lines(text)
+        return not self._is_read(path) or split_lines(plain_text(self._snapshot.saved(path) or "")) == split_lines(text)
 
     def check(self, path: str, buffers: Mapping[str, str]) -> Decision | None:
         """Of one of the buffers, as a change since the last commit. None if only the saved file can be checked."""
@@ -134,7 +149,7 @@ class BufferChecks:
         if len(text) > _LONGEST_BUFFER or not self._is_read(path):
             return None
         self._snapshot.buffers = {name: other for name, other in buffers.items() if not self.is_saved(name, other)}
-        old = saved.old_text if saved else self._snapshot.saved(path) or ""
+        old = plain_text(saved.old_text if saved else self._snapshot.saved(path) or "")
         # An editor may end a file with a line break that is not saved.
         edits = edits_of_texts(old, text) if split_lines(old) != split_lines(text) else []
         file = FileChange(path=path, status="modified" if old else "added", old_text=old, new_text=text, edits=edits)
@@ -144,10 +159,23 @@ class BufferChecks:
         return self._session.review_draft(change, SecretScanner(self._scans), helper=self._helper)
 
     def _is_read(self, path: str) -> bool:
+        saved = self._files.get(path)
+        if is_notebook(path) or (saved and (saved.unreadable or saved.status == "deleted")):
+            return False
         if path not in self._snapshot.saved_entries:
-            return not (is_notebook(path) or self._is_ignored(path))
-        is_unreadable = path in self._files and self._files[path].unreadable
-        return not (is_notebook(path) or is_unreadable or self._snapshot.saved(path) is None)
+            return not self._is_ignored(path)
+        return self._snapshot.saved(path) is not None and (saved is not None or not self._is_overlooked(path))
+
+
+def _is_utf8(root: Path, path: str) -> bool:
+    with suppress(OSError):
+        return read_source(path, (root / path).read_bytes())[1].startswith("utf")
+    return True
+
+
+def _is_overlooked(git: Git, path: str) -> bool:
+    """Whether git has been told not to look at a tracked file's edits."""
+    return git.run("ls-files", "-v", "--", f":(literal){path}")[:1] in (b"h", b"s", b"S")
 
 
 def _holders(word: str, below: Collection[str], texts: Mapping[str, str | None]) -> set[str]:

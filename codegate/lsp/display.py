@@ -1,6 +1,6 @@
 """Findings, faults and the state of the review, in the protocol's terms. All text is plain, so that it stays text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -13,14 +13,16 @@ from codegate.core.errors import ConfigError
 from codegate.core.finding import Finding, OtherEnd
 from codegate.core.text import decode, one_line, printable
 from codegate.lsp.placing import Placed
+from codegate.lsp.project import View
 from codegate.lsp.results import Saved
 from codegate.report import other_ends, wording
 from codegate.report.formats.diagnostics import NOT_REVIEWED, of_finding
 from codegate.report.i18n import Translator
+from codegate.review.gate.verdict import with_gap
 from codegate.review.select import UNTRACKED
 
 SOURCE = "codegate"
-_CONFIG_CODE = "config"
+_CONFIG_CODE, _STAGED_CODE = "config", "staged"
 _SEVERITIES = {
     "error": types.DiagnosticSeverity.Error,
     "warning": types.DiagnosticSeverity.Warning,
@@ -85,18 +87,26 @@ def hover(placed: Placed, t: Translator) -> str:
     return printable("\n\n".join([*filter(None, parts), f"codegate: {wording.listed(tags, t)}"]))
 
 
-def omissions(saved: Saved, path: str, lines: Lines, t: Translator) -> Iterator[types.Diagnostic]:
+def omissions(view: View, lines: Lines, t: Translator) -> Iterator[types.Diagnostic]:
     """Why an open file has not been reviewed, for an editor that has no status of ours."""
-    review = saved.review
+    saved, path, review = view.saved, view.path, view.saved.review
     if review is None or review.running or (saved.fault and is_config(path)):
         return
     own = [file for file in review.files if file.path == path]
     causes = [file.reason or "" for file in own if file.status == "unreviewed" or file.reason == UNTRACKED]
+    causes += [view.trouble] if view.trouble else []
     said = [t("This file was not reviewed: {cause}", cause=t.own(cause)) for cause in causes]
     if own or not review.files:
         said += [t("The review is incomplete: {cause}", cause=t.own(gap)) for gap in review.gaps]
     for message in said:
         yield types.Diagnostic(lines.range(1, 1), one_line(message), _SEVERITIES["note"], NOT_REVIEWED, source=SOURCE)
+
+
+def staged_note(finding: Finding, lines: Lines, t: Translator) -> types.Diagnostic:
+    """On the first line, since the finding's own is a line of the staged text."""
+    severity = _SEVERITIES["warning" if finding.blocking else "note"]
+    message = one_line(t.phrase(wording.only_staged([finding])))
+    return types.Diagnostic(lines.range(1, 1), message, severity, _STAGED_CODE, source=SOURCE)
 
 
 def place_of_fault(fault: ConfigError, root: Path) -> tuple[Path, int]:
@@ -116,15 +126,20 @@ def fault_diagnostic(fault: ConfigError, line: int, lines: Lines) -> types.Diagn
     )
 
 
-def status(saved: Saved, t: Translator, *, is_behind: bool, has_unsaved: bool, blocking: int) -> Status:
+def status(saved: Saved, t: Translator, *, is_behind: bool, views: Collection[View], blocking: int) -> Status:
     review = saved.review
     if review is None or review.running or is_behind:
         return Status("reviewing", t("reviewing"), t("Still reviewing"), blocking)
-    causes = [*map(t.own, review.gaps), *wording.causes(review, t, "unreviewed")]
-    causes += [t.own(UNTRACKED)] if any(file.reason == UNTRACKED for file in review.files) else []
+    if any(file.reason == UNTRACKED for file in review.files):
+        review = with_gap(review, UNTRACKED)
+    causes = wording.why_incomplete(review, t)
+    causes += [t.own(view.trouble) for view in views if view.trouble]
+    has_unsaved = not all(view.is_saved for view in views)
     causes += [t("edits that are not saved have had only the checks")] if has_unsaved else []
     verdict = [] if has_unsaved else [wording.verdict_line(review, t)]
-    detail = printable("\n".join([*verdict, *causes]))
+    staged = [t.phrase(wording.only_staged(saved.only_staged))] if saved.only_staged else []
+    blocking += sum(finding.blocking for finding in saved.only_staged)
+    detail = printable("\n".join([*staged, *verdict, *causes]))
     if causes or (review.checks_only and review.files):
         return Status("notReviewed", t("not reviewed"), detail, blocking)
     return Status("reviewed", t("reviewed"), detail, blocking)

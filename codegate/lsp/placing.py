@@ -35,14 +35,13 @@ def placed_in(review: Review) -> list[Placed]:
     """Its findings, and the suppressions that it refuses."""
     found = list(review.findings)
     for refused in (one for one in review.suppressions if one.blocking):
-        path, _, line = refused.path.rpartition(":")
-        path, line = (path, line) if line.isdecimal() else (refused.path, "1")
+        path, line = refused.place
         found.append(
             Finding(
                 id=digest(refused.path, refused.description)[:8],
                 path=path,
-                line=int(line),
-                end_line=int(line),
+                line=line or 1,
+                end_line=line or 1,
                 severity="high",
                 source="rule",
                 rule=NEW_SUPPRESSION,
@@ -56,7 +55,7 @@ def placed_in(review: Review) -> list[Placed]:
 
 def moved(findings: Sequence[Placed], old: str, new: str) -> list[Placed]:
     """Without those whose lines have been deleted."""
-    if old == new or not findings:
+    if old == new or not (old and findings):
         return list(findings)
     edits = edits_of_texts(*(text.removesuffix("\n") + "\n" for text in (old, new)))
     return list(filter(None, (_move(one, edits, old, new) for one in findings)))

@@ -4,7 +4,9 @@ import logging
 import re
 import threading
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,7 +16,7 @@ from codegate.config import approvals
 from codegate.config.load import parse_config
 from codegate.config.names import is_config
 from codegate.core.change import FileChange
-from codegate.core.errors import CodegateError, ConfigError
+from codegate.core.errors import CodegateError, ConfigError, cause_of
 from codegate.core.memo import Transient
 from codegate.core.open_finding import OpenFinding
 from codegate.core.phrase import Phrase
@@ -46,73 +48,72 @@ class View(Struct, kw_only=True, frozen=True):
     records: list[OpenFinding] = []  # Of the findings that only this text has.
     is_saved: bool = True
     fault: ConfigError | None = None  # Of a config that is being edited.
+    trouble: str = ""  # Why the text could not be checked.
+
+    def records_of(self, finding_id: str) -> list[OpenFinding]:
+        return [record for record in self.records if record.finding.id == finding_id]
+
+
+class _Watching(NamedTuple):
+    repository: WatchedRepository
+    watcher: Watcher
+    thread: threading.Thread
 
 
 class Project:
-    """`view`, `refresh` and `close` are for one thread. `changed` is called on the watcher's."""
+    """Its methods are for one thread. `changed` is called on that one, and on the watcher's."""
 
     def __init__(self, repository: Repository, options: Options, changed: Callable[[], None]) -> None:
         self.repository, self._options, self.program = repository, options, options.program
-        self.results = EditorResults(changed, self._note_round)
+        self.results = EditorResults(repository, changed, self._note_round)
         self._checks: BufferChecks | None = None
         self._checks_are_old = True
-        self._watched: WatchedRepository | None = None
-        self._watcher: Watcher | None = None
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        self._not_asked: str | None = Phrase("the model reviews after a save")
+        self._watching: _Watching | None = None
 
-    def start(self) -> None:
-        """It may be called again, for a project that had to be approved first."""
-        if self._watcher:
-            return
+    def start(self, *, after_a_save: bool = False) -> None:
+        """Call it at each save too. Before the first, no model is asked: to open a folder is not to want a review."""
         try:
-            _refuse_own_programs(self.repository, self._options.program)
-            self._watched = WatchedRepository(self.repository, self._options, "HEAD", self.results, self.results)
-            self._watched.not_asked = self._not_asked
-            self._watcher = Watcher([self._watched])
-        except (CodegateError, OSError) as error:
-            self.results.show_reason(error.args[0] if isinstance(error, CodegateError) else str(error), error)
-            return
-        self._thread.start()
+            if not (self._watching and self._watching.thread.is_alive()):
+                _refuse_own_programs(self.repository, self.program)
+                watched = WatchedRepository(self.repository, self._options, "HEAD", self.results, self.results)
+                watched.not_asked = None if after_a_save else Phrase("the model reviews after a save")
+                watcher = Watcher([watched])
+                thread = threading.Thread(target=self._watch, args=[watcher], daemon=True)
+                self._watching = _Watching(watched, watcher, thread)
+                thread.start()
+            elif after_a_save:
+                self._watching.repository.not_asked = None
+                self._watching.watcher.look_again()
+        except Exception as error:
+            self.results.show_reason(cause_of(error), error)
 
     def close(self) -> None:
-        if self._watcher:
-            self._watcher.stop()
-            self._thread.join(_STOP_SECONDS)
+        watching, self._watching = self._watching, None
+        if watching:
+            watching.watcher.stop()
+            watching.thread.join(_STOP_SECONDS)
         self._drop_checks()
 
-    def note_save(self) -> None:
-        """Until the first, the model is left alone: to open a folder is not to ask for a review."""
-        self._not_asked = None
-        if self._watched and self._watcher and self._thread.is_alive():
-            self.results.saves += 1
-            self._watched.not_asked = None
-            self._watcher.look_again()
-
-    def refresh(self) -> None:
-        """Read the work tree and the config again if they may have changed, so that no keystroke waits for that."""
-        if self._checks_are_old and self._watcher:
-            self._checks_are_old = False
-            self._drop_checks()
-            try:
-                self._checks = BufferChecks(self.repository, self._options)
-            except (CodegateError, OSError):  # The watcher meets the same trouble, and shows it.
-                log.debug("no checks of buffers", exc_info=True)
-
     def view(self, path: str, buffers: Mapping[str, str]) -> View:
-        self.refresh()
-        saved, text, checks = self.results.saved, buffers[path], self._checks
+        saved = self.results.saved
+        try:
+            return self._view(path, buffers, saved)
+        except Exception as error:
+            log.debug("no check of a buffer", exc_info=True)
+            known = saved.files.get(path, SavedFile("")).findings
+            return View(path=path, text=buffers[path], saved=saved, findings=known, trouble=cause_of(error))
+
+    def _view(self, path: str, buffers: Mapping[str, str], saved: Saved) -> View:
+        checks = self._current_checks()
+        texts = {name: checks.as_read(name, text) for name, text in buffers.items()} if checks else buffers
+        text = texts[path]
         reviewed = saved.files.get(path)
-        view = View(path=path, text=text, saved=saved, findings=reviewed.findings if reviewed else [])
+        view = View(path=path, text=buffers[path], saved=saved, findings=reviewed.findings if reviewed else [])
         view = replace(view, is_saved=not checks or checks.is_saved(path, text), fault=_fault_in(path, text))
         if is_notebook(path) or (reviewed and reviewed.text == text):
             return view
         reviewed = reviewed or SavedFile("")
-        try:
-            decision = checks.check(path, buffers) if checks else None
-        except (CodegateError, OSError):
-            log.debug("no check of a buffer", exc_info=True)
-            decision = None
+        decision = checks.check(path, texts) if checks else None
         decision = decision if decision and decision.review.complete else None
         carried = [one for one in reviewed.findings if one.needs_a_review or not decision]
         fresh = placed_in(decision.review) if decision else []
@@ -124,14 +125,14 @@ class Project:
         ]
         return replace(view, findings=fresh + carried, records=decision.open_findings if decision else [])
 
-    def dismiss(self, view: View, finding_id: str, reason: str | None) -> None:
-        """With no reason, it only lets `codegate dismiss` know the id, which a buffer alone may have."""
+    def dismiss(self, view: View, finding_id: str, reason: str) -> None:
         with Session(self.repository.root, self.repository, self._options) as session:
-            typed = [record for record in view.records if record.finding.id == finding_id]
-            if reason:
-                session.dismiss(typed or [session.finding(finding_id)], reason)
-            else:
-                session.findings.save([replace(record, branches={}) for record in typed])
+            session.dismiss(view.records_of(finding_id) or [session.finding(finding_id)], reason)
+
+    def remember(self, view: View, finding_id: str) -> None:
+        """So that `codegate dismiss` knows an id that only a buffer has. It is not open on any branch."""
+        with Session(self.repository.root, self.repository, self._options) as session:
+            session.findings.save([replace(record, branches={}) for record in view.records_of(finding_id)])
 
     def write_report(self) -> Path:
         """Of the saved files, with the findings of earlier commits."""
@@ -145,13 +146,20 @@ class Project:
         folder = ReportFolder(self.repository.root, saved.config.output, self.repository)
         return folder.write(_REPORT_NAME, render_html(review))
 
-    def _watch(self) -> None:
-        assert self._watcher
-        SecretScanner(Transient()).start_warming_up()
+    def _watch(self, watcher: Watcher) -> None:
         try:
-            self._watcher.run()
-        except (CodegateError, OSError) as error:
-            self.results.show_reason(str(error), error)
+            SecretScanner(Transient()).start_warming_up()
+            watcher.run()
+        except Exception as error:
+            self.results.show_reason(cause_of(error), error)
+
+    def _current_checks(self) -> BufferChecks | None:
+        if self._checks_are_old and self._watching:
+            self._checks_are_old = False
+            self._drop_checks()
+            with suppress(CodegateError, OSError):  # The watcher meets the same trouble, and shows it.
+                self._checks = BufferChecks(self.repository, self._options)
+        return self._checks
 
     def _note_round(self) -> None:
         self._checks_are_old = True

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,7 @@ from codegate.lsp.placing import Placed
 from codegate.lsp.project import View
 from codegate.lsp.workspace import Document, OpenFolder, Workspace
 from codegate.report.browser import open_in_browser
+from codegate.report.i18n import Translator
 from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.session import Options
 
@@ -33,6 +35,13 @@ def serve(options: Options) -> None:
     workspace = Workspace(server, options)
     _follow_documents(server, workspace)
     _offer(server, _Requests(server, workspace))
+
+    def end(*_: object) -> None:
+        workspace.close()  # A review under way has copies of files to remove.
+        os._exit(0)  # pygls would wait for its reader of stdin.
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, end)
     try:
         server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))  # pygls closes it.
     finally:
@@ -40,16 +49,12 @@ def serve(options: Options) -> None:
 
 
 def _follow_documents(server: LanguageServer, workspace: Workspace) -> None:
-    def saved(params: types.DidSaveTextDocumentParams) -> None:
-        if document := workspace.document(params.text_document.uri):
-            workspace.saved(document.folder)
-
     server.feature(types.INITIALIZED)(lambda _: workspace.open_folders())
     server.feature(types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS)(lambda _: workspace.open_folders())
     server.feature(types.TEXT_DOCUMENT_DID_OPEN)(lambda params: workspace.opened(params.text_document.uri))
     server.feature(types.TEXT_DOCUMENT_DID_CHANGE)(lambda params: workspace.edited(params.text_document.uri))
     server.feature(types.TEXT_DOCUMENT_DID_CLOSE)(lambda params: workspace.closed(params.text_document.uri))
-    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(saved)
+    server.feature(types.TEXT_DOCUMENT_DID_SAVE)(lambda params: workspace.saved(params.text_document.uri))
 
 
 def _offer(server: LanguageServer, requests: "_Requests") -> None:
@@ -151,24 +156,27 @@ class _Requests:
         return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, [edit])]) if edit else None
 
     async def _dismiss(self, folder: OpenFolder, view: View, placed: Placed, given: object) -> None:
-        t, finding = folder.t, placed.finding
-        reason = given.strip() if isinstance(given, str) and given.strip(" .") else await self._ask_for_reason(folder)
-        await self._workspace.on_worker(lambda: folder.project.dismiss(view, finding.id, reason))
-        if not reason:
-            command = f'{folder.project.program} dismiss {finding.id} --reason "..."'
-            self._say(t("Run `{command}` to dismiss it.", command=command))
-            return
-        self._workspace.saved(folder)
-        self._say(t("Dismissed. Stage {file}, so that it goes with your commit.", file=DISMISSALS_FILE))
+        t, project, finding = folder.t, folder.project, placed.finding
+        reason = given.strip() if isinstance(given, str) and given.strip(" .") else await self._ask_for_reason(t)
+        if reason == actions.another_reason(t):
+            await self._workspace.on_worker(lambda: project.remember(view, finding.id))
+            self._say(
+                t("Run `{command}` to dismiss it.", command=f'{project.program} dismiss {finding.id} --reason "..."')
+            )
+        elif reason:
+            await self._workspace.on_worker(lambda: project.dismiss(view, finding.id, reason))
+            self._say(t("Dismissed. Stage {file}, so that it goes with your commit.", file=DISMISSALS_FILE))
 
-    async def _ask_for_reason(self, folder: OpenFolder) -> str | None:
-        choices = list(map(types.MessageActionItem, actions.usual_reasons(folder.t)))
-        question = folder.t("Why can the team live with this?")
-        with suppress(JsonRpcException):  # Some editors cannot ask at all.
-            params = types.ShowMessageRequestParams(types.MessageType.Info, question, choices)
-            chosen = await self._server.window_show_message_request_async(params)
-            return chosen.title if chosen else None
-        return None
+    async def _ask_for_reason(self, t: Translator) -> str | None:
+        choices = list(map(types.MessageActionItem, [*actions.usual_reasons(t), actions.another_reason(t)]))
+        question = types.ShowMessageRequestParams(
+            types.MessageType.Info, t("Why can the team live with this?"), choices
+        )
+        try:
+            chosen = await self._server.window_show_message_request_async(question)
+        except JsonRpcException:  # Helix cannot ask at all.
+            return actions.another_reason(t)
+        return chosen.title if chosen else None
 
     async def _open_report(self, argument: Argument) -> None:
         document = self._workspace.document(str(argument.get("uri")))

@@ -1,6 +1,6 @@
 """The editor's open documents and their projects, and keeping their diagnostics current.
 
-Everything here runs on the event loop. Git and the checks run on one other thread, in the order asked.
+Everything here runs on the event loop. The checks run on one other thread, in the order asked.
 """
 
 import asyncio
@@ -48,6 +48,7 @@ class OpenFolder:
     def __init__(self, project: Project, root: Path) -> None:
         self.project, self.root = project, root  # As the editor spells it, which may be through a link.
         self.uris: dict[str, str] = {}  # Of its open documents, by path.
+        self.texts: dict[str, str] = {}  # The same, as a review would read them.
         self.views: dict[str, View] = {}
         self.outdated: set[str] = set()
         self.published: dict[str, list[types.Diagnostic]] = {}
@@ -75,9 +76,7 @@ class Workspace:
         self._tasks: set[asyncio.Task[None]] = set()
 
     def close(self) -> None:
-        folders, self.folders = self.folders, {}
-        self._documents.clear()
-        for folder in folders.values():
+        for folder in self.folders.values():
             self._worker.submit(folder.project.close).result()
 
     def open_folders(self) -> None:
@@ -86,48 +85,45 @@ class Workspace:
             self._folder_at(place)
         for root, folder in list(self.folders.items()):
             if not self._is_wanted(root):
-                del self.folders[root]
-                self._documents = {uri: one for uri, one in self._documents.items() if one.folder is not folder}
-                self._send(folder, {uri: [] for uri in folder.published})
-                self._worker.submit(folder.project.close)
+                self._remove(folder)
 
     def opened(self, uri: str) -> None:
         name = to_fs_path(uri) if uri.startswith("file:") else None
         folder = self._folder_at(Path(name).parent) if name else None
         if name and folder:
-            file = Path(name).parent.resolve() / Path(name).name
-            root = folder.project.repository.root.resolve()
+            file, root = Path(os.path.realpath(name)), folder.project.repository.root.resolve()
             path = shown(os.fsencode(file.relative_to(root).as_posix())) if file.is_relative_to(root) else ""
             if is_plain_path(path):
-                if (earlier := folder.uri_of(path)) != uri:  # The editor escapes some character in its own way.
-                    self._send(folder, {earlier: []})
-                self._documents[uri], folder.uris[path] = Document(folder, path), uri
+                self._documents[uri] = Document(folder, path)
                 self.edited(uri)
 
     def edited(self, uri: str) -> None:
+        """A file that is open under two names, as through a link, is shown where it was last typed in."""
         if document := self._documents.get(uri):
-            folder = document.folder
-            # A reference that is broken in another buffer may have its other end in this one.
-            for path, view in folder.views.items():
-                if view.records and any(one.finding.other_ends for one in view.findings):
-                    folder.outdated.add(path)
-                    self._due[Document(folder, path)] = None
-            self._due.pop(document, None)
-            self._due[document] = None
-            if self._timer:
-                self._timer.cancel()
-            self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, lambda: self._start(self._update()))
+            folder, path = document
+            if (earlier := folder.uri_of(path)) != uri:
+                self._send(folder, {earlier: []})
+            folder.uris[path], folder.texts[path] = uri, plain_text(self.buffer(uri)[0])
+            self._check_soon(folder, path)
 
-    def saved(self, folder: OpenFolder) -> None:
-        folder.project.note_save()
-        self._worker.submit(folder.project.start)
-        self._tell_status(folder)
+    def saved(self, uri: str) -> None:
+        if uri not in self._documents and uri in self._server.workspace.text_documents:
+            self.opened(uri)  # Its folder may have become a repository since.
+        if document := self._documents.get(uri):
+            project = document.folder.project
+            project.results.saves += 1
+            self._worker.submit(project.start, after_a_save=True)
+            self._tell_status(document.folder)
 
     def closed(self, uri: str) -> None:
-        if document := self._documents.pop(uri, None):
-            document.folder.uris.pop(document.path, None)
-            document.folder.views.pop(document.path, None)
-            self._publish(document.folder)
+        document = self._documents.pop(uri, None)
+        if document and document.folder.uris[document.path] == uri:
+            folder, path = document
+            for by_path in (folder.uris, folder.texts, folder.views):
+                by_path.pop(path, None)
+            self._check_soon(folder, path)
+            for other in [other for other, same in self._documents.items() if same == document]:
+                self.edited(other)
 
     def document(self, uri: str) -> Document | None:
         return self._documents.get(uri)
@@ -139,13 +135,13 @@ class Workspace:
     async def view(self, document: Document) -> View | None:
         """Of the text that the editor has now. None if it was edited or closed meanwhile."""
         folder, path = document
-        texts = self._texts(folder)
+        texts = dict(folder.texts)
         view = folder.views.get(path)
         is_current = view and view.saved is folder.project.results.saved and path not in folder.outdated
-        if path in texts and not (view and is_current and view.text == texts[path]):
+        if path in folder.uris and not (view and is_current and view.text == texts[path]):
             folder.outdated.discard(path)
             view = await self.on_worker(lambda: folder.project.view(path, texts))
-            if path not in folder.uris or view.text != plain_text(self.buffer(folder.uris[path])[0]):
+            if path not in folder.uris or view.text != folder.texts[path]:
                 return None
             folder.views[path] = view
         return view
@@ -159,6 +155,16 @@ class Workspace:
             return types.Location(folder.uri_of(end.path), there.range(there.nearest(end), there.nearest(end)))
 
         return display.diagnostic(placed, lines, locate, folder.t)
+
+    def _check_soon(self, folder: OpenFolder, path: str) -> None:
+        """The other unsaved buffers too, since a reference in one may lead to this one."""
+        others = {other for other, view in folder.views.items() if other != path and not view.is_saved}
+        folder.outdated |= others
+        self._due.pop(Document(folder, path), None)
+        self._due |= dict.fromkeys(Document(folder, one) for one in (*others, path))
+        if self._timer:
+            self._timer.cancel()
+        self._timer = asyncio.get_running_loop().call_later(_PAUSE_SECONDS, lambda: self._start(self._update()))
 
     def _places(self) -> list[Path]:
         workspace = self._server.workspace
@@ -194,6 +200,14 @@ class Workspace:
         self._tell_status(folder)
         return folder
 
+    def _remove(self, folder: OpenFolder) -> None:
+        del self.folders[folder.project.repository.root]
+        self._documents = {uri: one for uri, one in self._documents.items() if one.folder is not folder}
+        folder.uris.clear()
+        self._send(folder, {uri: [] for uri in folder.published})
+        self._end_progress(folder)
+        self._worker.submit(folder.project.close)
+
     def _reviewed(self, folder: OpenFolder) -> None:
         self._due = {Document(folder, path): None for path in folder.uris} | self._due
         if folder.uris:
@@ -208,8 +222,10 @@ class Workspace:
         try:
             while self._due:
                 document, _ = self._due.popitem()
-                await self.view(document)
-                self._publish(document.folder)
+                before, view = document.folder.views.get(document.path), await self.view(document)
+                was_typed_in = view and not (before and before.text == view.text)
+                if was_typed_in or not any(other.folder is document.folder for other in self._due):
+                    self._publish(document.folder)
         finally:
             self._is_updating = False
 
@@ -223,9 +239,12 @@ class Workspace:
             findings = view.findings if view else saved.files[path].findings if path in saved.files else []
             found = [self.diagnostic(folder, one, lines) for one in findings]
             if view:
-                found += display.omissions(view.saved, path, lines, t)
+                found += display.omissions(view, lines, t)
                 found += [display.fault_diagnostic(view.fault, view.fault.line, lines)] if view.fault else []
             by_uri.setdefault(folder.uri_of(path), []).extend(found)
+        for finding in saved.only_staged:
+            note = display.staged_note(finding, self._lines(folder, finding.path), t)
+            by_uri.setdefault(folder.uri_of(finding.path), []).append(note)
         if saved.fault:
             file, line = display.place_of_fault(saved.fault, folder.root)
             path = file.relative_to(folder.root).as_posix() if file.is_relative_to(folder.root) else str(file)
@@ -234,7 +253,7 @@ class Workspace:
                 lines = Lines(_saved_text(file), self._server.workspace.position_codec)
                 by_uri.setdefault(folder.uri_of(path), []).append(display.fault_diagnostic(saved.fault, line, lines))
         for path, uri in folder.uris.items():  # The editor moves those that it has, until its text has been checked.
-            if path not in folder.views or folder.views[path].text != plain_text(self.buffer(uri)[0]):
+            if path not in folder.views or folder.views[path].text != folder.texts[path]:
                 by_uri.pop(uri, None)
         self._send(folder, by_uri)
         self._tell_status(folder)
@@ -263,7 +282,7 @@ class Workspace:
             saved,
             folder.t,
             is_behind=saved.saves < results.saves or any(view.saved is not saved for view in views.values()),
-            has_unsaved=not all(view.is_saved for view in views.values()),
+            views=views.values(),
             blocking=sum(one.finding.blocking for findings in shown_findings.values() for one in findings),
         )
         if status == folder.status:
@@ -274,9 +293,13 @@ class Workspace:
         if status.state == "reviewing" and not folder.review_ended and window and window.work_done_progress:
             folder.review_ended = asyncio.Event()
             self._start(self._show_progress(folder, folder.review_ended))
-        elif status.state != "reviewing" and folder.review_ended:
+        elif status.state != "reviewing":
+            self._end_progress(folder)
+
+    def _end_progress(self, folder: OpenFolder) -> None:
+        if folder.review_ended:
             folder.review_ended.set()
-            folder.review_ended = None
+        folder.review_ended = None
 
     async def _show_progress(self, folder: OpenFolder, ended: asyncio.Event) -> None:
         progress, token = self._server.work_done_progress, os.urandom(8).hex()
@@ -285,9 +308,6 @@ class Workspace:
             progress.begin(token, types.WorkDoneProgressBegin(title=display.SOURCE, message=folder.t("reviewing")))
             await ended.wait()
             progress.end(token, types.WorkDoneProgressEnd(message=folder.status and folder.status.label))
-
-    def _texts(self, folder: OpenFolder) -> dict[str, str]:
-        return {path: plain_text(self.buffer(uri)[0]) for path, uri in folder.uris.items()}
 
     def _lines(self, folder: OpenFolder, path: str) -> Lines:
         known = folder.views.get(path) or folder.project.results.saved.files.get(path)

@@ -1,12 +1,15 @@
 """What every output says of a review, worded once. The results are plain text: each output escapes them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Literal
 
 from codegate.core.finding import SEVERITIES, Finding, Lens, Severity, Source, density
+from codegate.core.phrase import Phrase
 from codegate.core.review import Review, Suppression
 from codegate.report.i18n import Translator
 
+_MOST_PLACES = 20
 Standing = Literal["pass", "block", "incomplete", "empty", "running"]
 
 
@@ -94,6 +97,10 @@ def causes(review: Review, t: Translator, status: Literal["skipped", "unreviewed
     for file in review.files_that_are(status):
         paths.setdefault(t.own(file.reason) if file.reason else t("no reason given"), []).append(file.path)
     return dict(sorted(paths.items(), key=lambda item: -len(item[1])))
+
+
+def why_incomplete(review: Review, t: Translator) -> list[str]:
+    return [*map(t.own, review.gaps), *causes(review, t, "unreviewed")]
 
 
 def notes(review: Review, t: Translator) -> list[str]:
@@ -197,6 +204,11 @@ def title(finding: Finding, t: Translator) -> str:
 
 def place(finding: Finding) -> str:
     return f"{finding.path}:{finding.line}"
+
+
+def only_staged(findings: Sequence[Finding]) -> str:
+    places = ", ".join(f"{place(finding)} ({finding.rule})" for finding in findings[:_MOST_PLACES])
+    return Phrase("Still in the staged version, until you `git add` again: {places}", places=places)
 
 
 def weight(finding: Finding, t: Translator) -> str:

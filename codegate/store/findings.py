@@ -4,7 +4,7 @@ import math
 import sqlite3
 import time
 from collections.abc import Collection, Iterable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
@@ -38,9 +38,16 @@ class FindingStore:
     def untold(self, before: float = math.inf) -> list[OpenFinding]:
         return self._records("open AND NOT told AND saved < ?", before)
 
-    def open_since(self, before: float) -> list[OpenFinding]:
-        """Those that were opened before that time, and still are."""
-        return self._records("open AND saved < ?", before)
+    def opened_before(self, moment: float) -> list[OpenFinding]:
+        """Those that are still open."""
+        return self._records("open AND saved < ?", moment)
+
+    def written(self) -> tuple[int, ...]:
+        """Changes with each write, and costs no query."""
+        files = (self._path, self._path.with_name(f"{self._path.name}-wal"))
+        with suppress(OSError):
+            return tuple(file.stat().st_mtime_ns for file in files if file.exists() and file.stat().st_size)
+        return ()
 
     def one(self, id_start: str) -> OpenFinding:
         """The finding that the user means by an id, or the start of one."""

@@ -84,12 +84,9 @@ _UNPARSED = {
 _UNPARSED_BY_EXTENSION = {extension: name for name, listed in _UNPARSED.items() for extension in listed.split()}
 
 _COMMENTS = {
-    ("#", ""): "python ruby bash yaml toml powershell Perl R Elixir Julia Terraform",
-    (
-        "//",
-        "",
-    ): "javascript typescript php go rust java kotlin swift c cpp csharp scala objc qml Dart Groovy Solidity Zig",
-    ("--", ""): "lua sql Haskell",
+    ("#", ""): "python ruby bash yaml",
+    ("//", ""): "javascript typescript php go rust java kotlin swift c cpp csharp scala",
+    ("--", ""): "lua",
     ("/*", "*/"): "css",
 }
 
@@ -130,11 +127,9 @@ def script_extension(text: str) -> str | None:
     return next((_INTERPRETERS[program] for program in programs if program in _INTERPRETERS), None)
 
 
-def comment_marks(path: str, text: str) -> tuple[str, str] | None:
-    """What starts and ends a comment of one line, where that is the same throughout a file."""
-    name = path if extension_of(path) else f"script.{script_extension(text)}"
-    language = language_of(name) or unparsed_language_of(name)
-    return next((marks for marks, listed in _COMMENTS.items() if language in listed.split()), None)
+def comment_marks(path: str) -> tuple[str, str] | None:
+    """What starts and ends a comment of one line, in the languages whose grammar can tell where one may stand."""
+    return next((marks for marks, listed in _COMMENTS.items() if language_of(path) in listed.split()), None)
 
 
 def is_program(path: str) -> bool:

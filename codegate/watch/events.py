@@ -81,9 +81,11 @@ class FileEvents:
         outside: Sequence[Path],
         changed: Callable[[bool], None],
         failed: Callable[[str], None],
+        is_outdated: Callable[[], bool] = lambda: False,
     ) -> None:
         """`changed` is told whether it was an edit. `outside` is the settings that are not in the work tree."""
         self._repository, self._outside, self._changed, self._failed = repository, outside, changed, failed
+        self._is_outdated = is_outdated
         self._saves, self._stop = SaveTracker(), threading.Event()
         self._stamps, self._stamped = self._outside_stamps(), time.monotonic()
         self._batches: Generator[Batch, None, None] | None = None
@@ -161,6 +163,8 @@ class FileEvents:
             before, self._stamps, self._stamped = self._stamps, self._outside_stamps(), time.monotonic()
             if before != self._stamps:
                 self._changed(True)
+            elif self._is_outdated():
+                self._changed(False)
         if not batch:
             return
         folders = self._folders

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -11,8 +12,9 @@ from codegate.config.schema import Config
 from codegate.core.budget import BudgetSpent
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline
-from codegate.core.errors import CodegateError, ConfigError, ModelError, ModelUnavailable, OutOfTime
+from codegate.core.errors import ConfigError, ModelError, ModelUnavailable, OutOfTime, cause_of
 from codegate.core.events import Listener, Progress
+from codegate.core.finding import Finding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.wait import Priority, Wait
@@ -22,14 +24,13 @@ from codegate.git.repository import Repository
 from codegate.git.revisions import commit_id
 from codegate.git.scope import Staged, WorkTree
 from codegate.providers.base import ModelInfo
-from codegate.review.gate.verdict import Decision
+from codegate.review.gate.verdict import Decision, with_gap
 from codegate.session import Options, Session
 from codegate.watch.budget import DailyBudget, budget_needed
 from codegate.watch.news import News
 
 _DESCRIBE_SECONDS = 5
 _MOST_RETRIES = 3
-_MOST_NAMED = 20
 _LONGEST_PROBE_GAP, _LONGEST_RETRY_GAP, _BUDGET_GAP = 10, 300, 900
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,12 @@ class Results(Protocol):
 
     def show(self, review: Review) -> None: ...
 
+    def show_staged(self, findings: Sequence[Finding]) -> None:
+        """Those that only the staged version has."""
+
+    def is_outdated(self) -> bool:
+        """Asked about once a second, on another thread: whether to review again though no file has changed."""
+
     def show_reason(self, reason: str, error: Exception | None) -> Review:
         """In place of a review, which must not be taken for current while none can be made."""
 
@@ -63,7 +70,7 @@ class WatchedRepository:
         self, repository: Repository, options: Options, base: str, observer: Observer, results: Results
     ) -> None:
         self.repository, self._base, self._observer, self.results = repository, base, observer, results
-        self.not_asked: str | None = None  # While this gives a reason, the model's server is left alone.
+        self.not_asked: str | None = None  # While this gives a reason, no model is asked and no analyser is run.
         # Most rounds ask nothing, and must not keep a model in memory.
         self.options = replace(options, history=False, report=False, warm_up=False)
         store = repository.git_dir / "codegate"
@@ -106,9 +113,7 @@ class WatchedRepository:
             if cancel.is_set():
                 return None
             log.debug("no review", exc_info=True)
-            expected = isinstance(error, CodegateError | OSError)
-            reason = str(error) if expected else f"a bug in codegate ({type(error).__name__}); try --verbose"
-            self._explain(reason, error)
+            self._explain(cause_of(error), error)
             return self._retry()
 
     def _session(self) -> Session:
@@ -133,16 +138,16 @@ class WatchedRepository:
             return None
         self.results.show(review)
         self._observer.reviewed(repository, review)
-        if not_asked:
-            return None
         # A commit asks the model other things if it has another base, or takes only some of the changes.
         if self._base != "HEAD" and not (self.options.no_model or isinstance(decisions[0].trouble, ModelUnavailable)):
             with open_work_tree(repository, WorkTree(untracked=not self._remote)) as change:
-                decisions.append(self._decide(session, change, cancel))
+                decisions.append(self._decide(session, change, cancel, not_asked=not_asked))
         if repository.has_staged_changes():
-            decisions.append(self._review_staged(session, review, cancel))
+            decisions.append(self._review_staged(session, review, cancel, not_asked))
+        else:
+            self.results.show_staged([])
         log.info("review of %s finished", repository.root)
-        waits = [self._next_try(decisions), self._news.seconds_to_expiry()]
+        waits = [None if not_asked else self._next_try(decisions), self._news.seconds_to_expiry()]
         return min((wait for wait in waits if wait is not None), default=None)
 
     def _decide(
@@ -154,18 +159,21 @@ class WatchedRepository:
         not_asked: str | None = None,
     ) -> Decision:
         with session.opened(change, cancel, self._budget, not_asked) as opened:
-            return opened.run(Wait(Priority.WATCHED), listener)
+            if not (not_asked and opened.task.analysers and change.files):
+                return opened.run(Wait(Priority.WATCHED), listener)
+            opened.task = replace(opened.task, analysers=[])  # They run programs, and `npm audit` calls its registry.
+            decision = opened.run(Wait(Priority.WATCHED), listener)
+            return replace(decision, review=with_gap(decision.review, not_asked))
 
-    def _review_staged(self, session: Session, shown: Review, cancel: threading.Event) -> Decision:
+    def _review_staged(
+        self, session: Session, shown: Review, cancel: threading.Event, not_asked: str | None
+    ) -> Decision:
         """A problem that was mended after `git add` is still what the commit would get."""
         with open_change(Staged(), self.repository, self.repository.root) as change:
-            staged = self._decide(session, change, cancel)
+            staged = self._decide(session, change, cancel, not_asked=not_asked)
         known = {finding.id for finding in (*shown.findings, *(item.finding for item in shown.silenced))}
-        left = [finding for finding in staged.review.findings if finding.id not in known]
-        if left and not cancel.is_set():
-            places = ", ".join(f"{finding.path}:{finding.line} ({finding.rule})" for finding in left[:_MOST_NAMED])
-            notice = Phrase("Still in the staged version, until you `git add` again: {places}", places=places)
-            self.results.show(replace(shown, notices=[*shown.notices, notice]))
+        if not cancel.is_set():
+            self.results.show_staged([finding for finding in staged.review.findings if finding.id not in known])
         return staged
 
     def _listener(self, cancel: threading.Event) -> Listener:

@@ -1,7 +1,7 @@
 """results.md and the live page."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,10 +10,12 @@ from codegate.background.entries import WATCH_LOCK
 from codegate.config.schema import Config
 from codegate.core.change import Change
 from codegate.core.errors import CodegateError, UsageError
+from codegate.core.finding import Finding
 from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.system import wait_for_lock
 from codegate.git.repository import Repository
+from codegate.report import wording
 from codegate.report.folder import ReportFolder
 from codegate.report.formats.markdown import to_markdown
 from codegate.review.gate.verdict import with_gap
@@ -53,6 +55,13 @@ class ResultsWriter:
         self._last, self._page_behind = review, True
         self._attempt(lambda: self._folder.write(RESULTS_NAME, to_markdown(review)))
         self.refresh_page()
+
+    def show_staged(self, findings: Sequence[Finding]) -> None:
+        if findings and self._last:
+            self.show(replace(self._last, notices=[*self._last.notices, wording.only_staged(findings)]))
+
+    def is_outdated(self) -> bool:
+        return False
 
     def show_reason(self, reason: str, error: Exception | None) -> Review:
         review = replace(with_gap(None, reason), language=self._config.language)

@@ -48,7 +48,11 @@ class Watcher:
             for schedule in self._schedules:
                 project = schedule.project
                 events = FileEvents(
-                    project.repository, _outside(project), partial(self._note, schedule), project.troubled
+                    project.repository,
+                    _outside(project),
+                    partial(self._note, schedule),
+                    project.troubled,
+                    project.results.is_outdated,
                 )
                 stack.enter_context(closing(events))
             while chosen := self._next():

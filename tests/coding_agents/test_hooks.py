@@ -1,6 +1,7 @@
 import json
 import re
 import subprocess
+import textwrap
 import threading
 
 import pytest
@@ -51,9 +52,7 @@ def test_it_ends_once_a_round_changes_nothing(model, claude):
 
 def test_only_what_the_turn_brought_in_sends_it_back(claude):
     repo = claude.repo
-    repo.write({"a.py": BUGGY, "own.py": DEBUGGER})
-    repo.git("add", "own.py")
-    claude.start()
+    claude.after(lambda: repo.stage({"a.py": BUGGY, "own.py": DEBUGGER}))
     repo.git("mv", "own.py", "moved.py")
     assert claude.stop({"a.py": f'"""Lists."""\n\n\n{BUGGY}', "moved.py": f"import os\n\n{DEBUGGER}"}) is None
     assert "moved.py:3, a.py:5" in claude.told
@@ -88,6 +87,85 @@ def test_the_first_commit_of_a_repository_is_reviewed(model, repo):
     assert "b.py:1" in conversation.stop()
 
 
+@pytest.mark.parametrize(
+    "command", ["commit --amend -m Reworded", "rebase -q --force-rebase HEAD~1", "reset --soft HEAD~1"]
+)
+def test_the_users_commit_is_not_the_turns_because_the_turn_rewrote_it(claude, command):
+    claude.after(lambda: claude.repo.commit({"own.py": DEBUGGER}))
+    assert claude.stop({"b.py": "other = 1\n"}) is None
+    claude.start()
+    assert claude.repo.run("git", *command.split(), env={"GIT_COMMITTER_DATE": "2030-01-01T00:00"}).returncode == 0
+    assert claude.stop() is None
+    assert "did not write: own.py:1" in claude.told
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+def test_lines_are_told_apart_in_any_encoding(claude, encoding):
+    own = f"{DEBUGGER}name = '上'\n"
+    claude.after(lambda: claude.repo.write({"b.py": own.encode(encoding)}))
+    reason = claude.stop({"b.py": f"import os\n{own}eval(input())\n".encode(encoding)})
+    assert re.findall(r"(?m)^\S+\.py:\d+", reason) == ["b.py:4"]
+
+
+def test_an_edit_is_the_cause_of_what_newly_fails_in_its_function(model, claude):
+    own = "def last(items):\n    end = len(items) - 1\n    print(end)\n\n    return items[end]\n"
+    model.review = findings(claim("a.py", "return items[end]"))
+    claude.after(lambda: claude.repo.write({"a.py": own}))
+    assert "a.py:5" in claude.stop({"a.py": own.replace(" - 1", "")})
+
+
+def test_a_prompt_that_is_typed_ahead_does_not_hide_what_was_written_before_it(claude):
+    claude.repo.write({"b.py": DEBUGGER})
+    assert "b.py:1" in claude.start("And one more thing.").stop()
+
+
+def test_it_ends_even_if_the_hook_is_run_twice_at_each_stop(claude):
+    rounds = 0
+    while claude.stop({"b.py": f"breakpoint()  # {rounds}\n"}) and rounds < 5:
+        assert claude.stop() is None
+        rounds, claude.given["stop_hook_active"] = rounds + 1, True
+    assert rounds == 3
+
+
+def test_a_work_tree_that_the_agent_has_gone_to_is_reviewed_with_its_own(claude, tmp_path):
+    repo, linked = claude.repo, Repo(tmp_path / "linked")
+    repo.git("worktree", "add", "-q", "-b", "topic", linked.root)
+    linked.commit({"there.py": DEBUGGER})
+    claude.given["cwd"] = str(linked.root)
+    reason = claude.stop({"here.py": DEBUGGER}, env={"CLAUDE_PROJECT_DIR": str(repo.root)})
+    assert re.findall(r"(?m)^\S+\.py:\d+", reason) == ["here.py:1", "there.py:1"]
+
+
+def test_the_person_is_told_of_work_that_the_review_cannot_see(claude, tmp_path):
+    repo, library = claude.repo, Repo.create(tmp_path / "library")
+    library.commit({"lib.py": GOOD})
+    adding = ("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.root, "lib")
+    claude.after(lambda: (repo.git(*adding), repo.commit()))
+    repo.git("switch", "-qc", "aside")
+    commit = repo.commit({"b.py": DEBUGGER})
+    repo.git("switch", "-q", "main")
+    assert claude.stop({"lib/lib.py": DEBUGGER}) is None
+    assert "NOT REVIEWED: edits inside a submodule: lib" in claude.told
+    assert f"NOT REVIEWED: commits on another branch: {commit[:10]}" in claude.told
+    assert claude.start().stop({"c.py": DEBUGGER})
+    assert claude.stop({".git/info/exclude": "c.py\n"}) is None
+    assert claude.told == "codegate: NOT REVIEWED: unchanged since it blocked, but now hidden from git: c.py"
+
+
+def test_a_committed_ignore_comment_counts_where_it_is_moved_but_not_where_it_is_copied(claude):
+    excused = f"# codegate: ignore[python-debugger]\n{DEBUGGER}"
+    claude.after(lambda: claude.repo.commit({"b.py": excused}))
+    indented = "if True:\n" + textwrap.indent(excused, "    ")
+    assert (claude.stop({"b.py": indented}), claude.told) == (None, "")
+    claude.repo.commit({"b.py": indented})
+    assert "c.py:2" in claude.start().stop({"c.py": excused})
+
+
+def test_an_agent_is_sent_back_for_breaking_the_config(claude):
+    assert ".codegate.yaml:2: modle" in claude.stop({".codegate.yaml": f"{CONFIG}modle: other\n", "a.py": BUGGY})
+    assert "a.py:2" in claude.stop({".codegate.yaml": CONFIG})
+
+
 EXCUSES = {
     "comment": ({"a.py": IGNORED}, "ignore[logic-error]"),
     "config": ({".codegate.yaml": "gate: {blockOn: never}\n"}, "blockOn"),
@@ -105,7 +183,6 @@ def test_what_the_turn_adds_to_excuse_a_block_does_not_clear_it(claude, user_con
         claude.repo.codegate("dismiss", claude.repo.review("--unstaged")["findings"][0]["id"], "--reason", "Fine")
     elif kind == "user's config":
         user_config("gate: {blockOn: never}\n")
-        files = {"b.py": "other = 1\n"}
     assert "does not count here" in claude.stop(files)
     assert named in claude.told
     assert claude.stop() is None
@@ -116,12 +193,12 @@ def test_what_the_turn_adds_to_excuse_a_block_does_not_clear_it(claude, user_con
 def test_what_the_user_had_excused_before_the_turn_still_counts(claude):
     own = "rules: [{rule: python-debugger, severity: low}]\n"
     evaluating = f"# codegate: ignore[python-code-injection, python-eval]\nrun = 1\n{DEBUGGER}"
-    claude.repo.write({".codegate.local.yaml": own, "b.py": evaluating})
+    claude.after(lambda: claude.repo.write({".codegate.local.yaml": own, "b.py": evaluating}))
     edited = {
         "b.py": evaluating.replace("run = 1", "eval(input())") + "more = 1\nbreakpoint()  # Too.\n",
         ".codegate.local.yaml": "{}",
     }
-    assert claude.start().stop(edited) is None
+    assert claude.stop(edited) is None
     assert "[low] b.py:5" in claude.told
 
 
@@ -146,8 +223,8 @@ def test_an_outage_or_a_time_out_does_not_hold_the_agent(model, claude):
 
 
 def test_an_advisory_model_does_not_hold_the_agent_and_a_slow_one_is_not_waited_for(model, claude):
-    claude.repo.commit({".codegate.yaml": "gate: {modelBlocks: never}\n"})
-    assert claude.start().stop({"a.py": BUGGY}) is None
+    claude.after(lambda: claude.repo.commit({".codegate.yaml": "gate: {modelBlocks: never}\n"}))
+    assert claude.stop({"a.py": BUGGY}) is None
     assert "[high] a.py:2" in claude.told
     model.review, model.fast = lambda asked: threading.Event().wait(4) or CLEAN, False
     for attempt in range(2):
@@ -167,10 +244,13 @@ def test_a_remote_model_sees_untracked_files_only_by_agreement(cloud, project, m
     assert "not sent to the remote model: draft.py" in conversation.told
     assert cloud.chats
     assert "def unshared" not in str(cloud.chats)
+    assert conversation.told.startswith("codegate: Incomplete")
     assert "other.py:1" in conversation.start().stop({"other.py": DEBUGGER})
-
     assert project.codegate("init", "--no-model", "--for", "claude", "--send-untracked").returncode == 0
-    hidden = {".codegate.yaml": f"{CONFIG}exclude: [draft.py]\n", "other.py": None}
+    assert conversation.stop({"other.py": None}) is None
+    assert "not counted by this hook: --send-untracked" in conversation.told
+
+    hidden = {".codegate.yaml": f"{CONFIG}exclude: [draft.py]\n"}
     assert conversation.start().stop(hidden) is None
     assert "def unshared" not in str(cloud.chats)
     project.write({".codegate.yaml": CONFIG})
@@ -180,10 +260,12 @@ def test_a_remote_model_sees_untracked_files_only_by_agreement(cloud, project, m
 
 def test_no_secret_is_kept_or_repeated(claude, home):
     key, api_key = stripe_key(), stripe_key(1)
-    claude.repo.write(
-        {"b.py": f"KEY = '{key}'\n", ".codegate.local.yaml": f"providerOptions: {{openai: {{apiKey: {api_key}}}}}"}
-    )
-    reason = claude.start().stop({"c.py": f"OTHER = '{key}'\n"})
+    own = {
+        "b.py": f"KEY = '{key}'\n",
+        ".codegate.local.yaml": f"providerOptions: {{openai: {{apiKey: {api_key}}}}}\nprompt: Never use {key}",
+        ".codegate/rules/old.md": f"---\ntitle: The old key\n---\nIt was {key}\n",
+    }
+    reason = claude.after(lambda: claude.repo.write(own)).stop({"c.py": f"OTHER = '{key}'\n"})
     assert "c.py:1" in reason
     stored = b"".join(
         one.read_bytes() for top in (claude.repo.root / ".git", home) for one in top.rglob("*") if one.is_file()

@@ -58,6 +58,16 @@ def test_uninstall_leaves_what_was_added_since(project):
     assert not (project.root / ".cursor").exists()
 
 
+def test_uninstall_keeps_a_command_and_a_table_that_are_partly_the_users(project):
+    chained = json.dumps({"hooks": {"Stop": [{"hooks": [{"command": "npm test && codegate hook --stop claude"}]}]}})
+    init(project, "--for", "codex")
+    table, path = '[mcp_servers.later]\ncommand = "later"\n', project.root / ".codex/config.toml"
+    path.write_text(path.read_text().replace("# codegate: end", f"{table}# codegate: end"))
+    project.write({".claude/settings.json": chained})
+    assert "remove them yourself" in project.codegate("uninstall").stdout
+    assert (path.read_text(), (project.root / ".claude/settings.json").read_text()) == (table, chained)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [('{\n"a": 1,\n}', "settings.json:3: not valid JSON"), ('{"hooks": []}', "`hooks` is not a JSON object")],

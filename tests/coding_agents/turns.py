@@ -17,6 +17,12 @@ class Conversation:
         assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
         return self
 
+    def after(self, user_edits):
+        """A new turn, once the user has done something since the last."""
+        assert self.stop() is None
+        user_edits()
+        return self.start()
+
     def stop(self, files=None, env=None):
         """Returns what the agent is sent back with, if it is."""
         self.repo.write(files or {})

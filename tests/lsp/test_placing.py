@@ -40,6 +40,10 @@ def test_a_finding_stays_on_its_code_and_keeps_its_suggestion_only_while_that_is
         ("a.sh", "rm \\\n  $1\n", None),
         ("a.jsx", "const a = <p>\n  {b}\n</p>;\n", None),
         ("a.yaml", "run: |\n  echo 1\n", None),
+        ("a.py", "# codegate: ignore[other]\nbreakpoint()\n", ", rule"),
+        ("a.php", "<?php\necho $a;\n", "// codegate: ignore[rule]\n"),
+        ("a.php", "<p>\n<?php echo $a; ?>\n", None),
+        ("a.toml", 'a = """\nb\n"""\n', None),
         ("a.json", '{\n"a": 1}\n', None),
     ],
 )

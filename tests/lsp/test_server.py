@@ -1,3 +1,4 @@
+import os
 import threading
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ import pytest
 from tests.lsp.sample import BAD, BUG, GOOD, MENDED, codes, finds_the_bug, lines
 from tests.support.fake_secrets import stripe_key
 from tests.support.model import CLEAN, Http, rulings
+from tests.watch.watching import Held
 
 ERROR, WARNING = 1, 2
 
@@ -45,6 +47,11 @@ def test_a_secret_and_a_broken_import_show_unsaved_and_nothing_is_asked_or_store
     editor.open("b.py")
     editor.type("b.py", "from shop.prices import FACTOR\n")
     assert editor.until(lambda: not editor.diagnostics("shop/prices.py"))
+    editor.notify("textDocument/didClose", textDocument={"uri": editor.uri("b.py")})
+    assert editor.until(lambda: codes(editor.diagnostics("shop/prices.py")) == ["missing-name"])
+    editor.type("shop/prices.py", "RATE = 2\n")
+    project.write({"shop/prices.py": None})
+    assert editor.until(lambda: "missing-file" in codes(editor.diagnostics("shop/prices.py")))
 
 
 def test_a_saved_bug_is_found_explained_and_fixed_and_the_commit_asks_nothing(model, project, reviewed):
@@ -103,6 +110,8 @@ def test_a_finding_is_dismissed_with_a_reason_or_ignored_with_a_comment(model, p
     assert reviewed.checked("a.py") == []
     assert codes(reviewed.type("a.py", BAD + "breakpoint()\n")) == ["python-debugger", "logic-error"]
 
+    reviewed.run(reviewed.actions("a.py", 6)["Dismiss"])
+    reviewed.choice = -1
     reviewed.run(reviewed.actions("a.py", 6)["Dismiss"])
     assert not dismissed.exists()
     command = reviewed.sent("window/showMessage")[-1]["message"].partition(" dismiss ")[2]
@@ -233,3 +242,62 @@ def test_ignored_files_and_other_folders_are_left_alone(model, project, edit, tm
     editor.open("a.py")
     assert {one["uri"] for one in editor.sent("textDocument/publishDiagnostics")} == set(map(editor.uri, editor.texts))
     assert not (other.root / ".git/codegate").exists()
+
+
+def test_a_block_that_another_process_finds_is_shown(model, project, edit):
+    model.review = finds_the_bug
+    project.commit({"a.py": BAD})
+    editor = edit(project)
+    assert project.review("HEAD")["verdict"] == "block"
+    assert editor.until(lambda: codes(editor.diagnostics("a.py")) == ["logic-error"])
+
+
+def test_what_only_the_staged_version_has_is_pointed_out(model, project, edit):
+    project.stage({"a.py": f"{GOOD}breakpoint()\n"})
+    project.write({"a.py": GOOD})
+    editor = edit(project)
+    assert editor.until(lambda: editor.status["blocking"])
+    assert "until you `git add` again: a.py:7" in editor.diagnostics("a.py")[0]["message"]
+    project.git("add", "a.py")
+    assert editor.until(lambda: not (editor.diagnostics("a.py") or editor.status["blocking"]))
+
+
+def test_no_analyser_runs_before_a_save(project, edit, tmp_path):
+    ran, ruff = tmp_path / "ran", tmp_path / "bin/ruff"
+    ruff.parent.mkdir()
+    ruff.write_text(f"#!/bin/sh\ntouch '{ran}'\necho '[]'\n")
+    ruff.chmod(0o755)
+    project.write({".codegate.yaml": "analysers: [ruff]\n", "a.py": BAD})
+    editor = edit(project, "--no-model", env={"PATH": f"{ruff.parent}{os.pathsep}{os.environ['PATH']}"})
+    assert (codes(editor.open("a.py")), ran.exists()) == (["not-reviewed"], False)
+    assert (editor.save("a.py"), ran.exists()) == ([], True)
+
+
+def test_a_file_that_git_sees_no_change_in_has_no_findings(model, project, edit):
+    legacy, stray = "breakpoint()  # Да\n", "a = 1  # one\rb = 2\nbreakpoint()\n"
+    project.commit({"legacy.py": legacy.encode("cp1251"), "stray.py": stray, "own.py": "a = 1\n"})
+    project.git("update-index", "--skip-worktree", "own.py")
+    project.write({"own.py": "breakpoint()\n"})
+    editor = edit(project)
+    assert editor.open("legacy.py", legacy) + editor.open("stray.py") + editor.open("own.py") == []
+    assert editor.status["state"] == "reviewed"
+    assert lines(editor.type("legacy.py", f"{legacy}eval(input())\n")) == [1]
+
+
+def test_a_file_is_checked_under_each_of_its_names(model, project, edit):
+    (project.root / "link.py").symlink_to("a.py")
+    editor = edit(project)
+    editor.open("a.py"), editor.open("link.py")
+    for name in ("link.py", "a.py"):
+        assert codes(editor.type(name, f"{GOOD}breakpoint()\n")) == ["python-debugger"]
+
+
+def test_a_server_that_is_ended_during_a_review_leaves_no_copy_of_the_code(model, project, edit, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    editor, held = edit(project, env={"TMPDIR": str(temporary)}), Held("len(values) - 1")
+    model.review = held
+    editor.open("a.py")
+    editor.save("a.py", BAD, wait=False)
+    assert held.asked.wait(60)
+    editor.process.terminate()
+    assert (editor.process.wait(60), list(temporary.glob("codegate-*"))) == (0, [])

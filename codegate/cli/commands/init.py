@@ -84,6 +84,7 @@ def run(arguments: argparse.Namespace) -> int:
     may_be_remote = info is None or bool(info.remote_host)
     agreed = arguments.send_untracked
     clients.settle_untracked(repository, arguments.clients, dialogue, agreed=agreed, may_be_remote=may_be_remote)
+    clients.mark_turns(repository, arguments.clients)
     clients.mention_agents(repository, dialogue)
     return 0
 

@@ -83,7 +83,7 @@ class _NewsPrinter:
 
     def reviewed(self, repository: Repository, review: Review) -> None:
         t = translator(review.language)
-        causes = [*map(t.phrase, review.gaps), *wording.causes(review, t, "unreviewed")]
+        causes = wording.why_incomplete(review, t)
         news = (review.verdict, causes, [finding.id for finding in review.findings], len(review.files))
         if self._last.get(repository) == news:
             return

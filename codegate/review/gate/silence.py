@@ -16,7 +16,7 @@ from codegate.review.policy import Policy
 from codegate.syntax.tokens import code_at, definitions, locate
 
 IGNORE_COMMENT = re.compile(r"codegate:\s*ignore\[([\w\s,/@.:-]+)\]", re.IGNORECASE)
-_ONLY_A_COMMENT = re.compile(r"\s*(#|//|/\*|\*|--|<!--|;|\{/\*|\{#|%)")
+ONLY_A_COMMENT = re.compile(r"\s*(#|//|/\*|\*|--|<!--|;|\{/\*|\{#|%)")
 
 
 class Silencer:
@@ -38,7 +38,7 @@ class Silencer:
                 return self.by(dismissal, finding)
         for line in ignoring_lines(finding, file):
             is_unmerged = self._change.base and (file.adds(line) or is_new_code(finding, file))
-            if not is_unmerged and self._change.counts_comment(file.path, line):
+            if not is_unmerged and (file.path, line) not in self._change.own_comments:
                 return Silenced(finding=finding, by="comment")
         if finding.other_ends and all(self._is_ignored_at(end, finding) for end in finding.other_ends):
             return Silenced(finding=finding, by="comment")
@@ -47,7 +47,7 @@ class Silencer:
     def _is_ignored_at(self, end: OtherEnd, finding: Finding) -> bool:
         file = self._raw.get(end.path)
         is_unmerged = self._change.base and file and file.adds(end.line)
-        return _ignores(end.quote, finding) and not is_unmerged and self._change.counts_comment(end.path, end.line)
+        return _ignores(end.quote, finding) and not (is_unmerged or (end.path, end.line) in self._change.own_comments)
 
     def doubt(self, finding: Finding, file: FileChange, rivals: Sequence[Finding]) -> Dismissal | None:
         """A dismissal of the same code, which may be of this problem in other words."""
@@ -129,7 +129,7 @@ def ignoring_lines(finding: Finding, file: FileChange) -> Iterator[int]:
         return
     for line in range(max(1, finding.line - 1), min(finding.end_line, len(file.new_lines)) + 1):
         text = file.new_lines[line - 1]
-        if (line >= finding.line or _ONLY_A_COMMENT.match(text)) and _ignores(text, finding):
+        if (line >= finding.line or ONLY_A_COMMENT.match(text)) and _ignores(text, finding):
             yield line
 
 
