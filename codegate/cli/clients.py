@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
+from codegate import __version__
 from codegate.cli.commands.mcp import installer
 from codegate.cli.dialogue import Dialogue
 from codegate.cli.messages import program
@@ -89,7 +90,7 @@ def check(repository: Repository, dialogue: Dialogue) -> None:
     for path in editors.vscode_programs():
         if Path(path).stem in UndoLog(repository).record.extensions:
             with _reporting(dialogue, "editor"):
-                if not editors.has_extension(path):
+                if not editors.extension_version(path):
                     raise UsageError(f"{Path(path).stem} has lost the extension; run `{program()} init --for vscode`")
                 dialogue.report("ok", "editor", f"{Path(path).stem} has the extension")
 
@@ -149,7 +150,7 @@ def _set_up_vscode(undo_log: UndoLog, dialogue: Dialogue) -> None:
         raise UsageError(
             f"none of {', '.join(editors.VSCODE_PROGRAMS)} is on the PATH; add your editor's command to it"
         )
-    lacking = [path for path in programs if not editors.has_extension(path)]
+    lacking = [path for path in programs if editors.extension_version(path) != __version__]
     names = " and ".join(Path(path).stem for path in lacking or programs)
     if lacking and not dialogue.consent(f"Build the extension with npm, which downloads packages, for {names}?"):
         dialogue.report(

@@ -93,8 +93,10 @@ def vscode_programs() -> list[str]:
     return list(filter(None, map(find_program, VSCODE_PROGRAMS)))
 
 
-def has_extension(program: str) -> bool:
-    return _EXTENSION in _run([program, "--list-extensions"], Path.home()).lower().split()
+def extension_version(program: str) -> str | None:
+    """None if the editor does not have it."""
+    listed = _run([program, "--list-extensions", "--show-versions"], Path.home()).lower().split()
+    return next((one.partition("@")[2] for one in listed if one.startswith(f"{_EXTENSION}@")), None)
 
 
 def install_extension(programs: Sequence[str], undo_log: UndoLog) -> None:
@@ -131,7 +133,7 @@ def remove_extension(undo_log: UndoLog) -> list[str]:
     """From the editors in which this project's `init` installed it. Returns their programs' names."""
     removed = []
     for name in [name for name in VSCODE_PROGRAMS if name in undo_log.record.extensions]:
-        if (program := find_program(name)) and has_extension(program):
+        if (program := find_program(name)) and extension_version(program):
             _run([program, "--uninstall-extension", _EXTENSION], Path.home())
             removed.append(name)
     undo_log.record.extensions = []

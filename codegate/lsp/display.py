@@ -81,7 +81,7 @@ def hover(placed: Placed, t: Translator) -> str:
     finding = placed.finding
     tags = [finding.rule, *wording.tags(finding, t), *_marks(placed, t), f"id {finding.id}"]
     parts = [f"[{wording.weight(finding, t)}] {wording.title(finding, t)}", _detail(finding, t)]
-    parts.append(t("Ruling: {reason}", reason=finding.ruling) if finding.ruling else "")
+    parts.append(f"{t('Ruling:')} {finding.ruling}" if finding.ruling else "")
     parts.append(of_finding(finding, t).related)
     parts.append(f"{t('Suggestion:')}\n{finding.suggestion}" if finding.suggestion else "")
     return printable("\n\n".join([*filter(None, parts), f"codegate: {wording.listed(tags, t)}"]))

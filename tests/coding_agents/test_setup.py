@@ -3,7 +3,9 @@ import os
 
 import pytest
 
+from codegate import __version__
 from codegate.coding_agents.contracts import AGENTS
+from scripts.bootstrap import ROOT
 from tests.coding_agents.turns import DEBUGGER
 
 ALL = [word for name in AGENTS for word in ("--for", name)]
@@ -92,3 +94,8 @@ def test_the_command_works_with_a_bare_path_and_never_refuses_a_prompt_without_c
     project.git("config", "--unset", "alias.codegate")
     missing = project.run("sh", "-c", start, **bare)
     assert (missing.returncode, "codegate is not installed" in missing.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("manifest", [".claude-plugin/plugin.json", "editors/vscode/package.json"])
+def test_the_plugin_and_the_extension_have_the_packages_version(manifest):
+    assert json.loads((ROOT / manifest).read_text())["version"] == __version__
