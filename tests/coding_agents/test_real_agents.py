@@ -1,6 +1,7 @@
 """The real programs, each against a scripted model, with what `init --for` wrote."""
 
 import shlex
+import shutil
 
 import pytest
 
@@ -61,16 +62,18 @@ def test_an_agent_that_never_mends_it_stops_too(agent):
 
 
 @isolated
-def test_the_repository_is_a_plugin_for_claude_code(claude_code, project):
+def test_the_repository_is_a_plugin_for_claude_code(claude_code, tmp_path):
+    source = shutil.copytree(ROOT / ".claude-plugin", tmp_path / "source/.claude-plugin").parent  # Without .venv.
     for path in (ROOT, ROOT / ".claude-plugin/plugin.json"):
         validated = claude_code.run("plugin", "validate", str(path))
         assert validated.returncode == 0, validated.stdout
-    plugin = ["--plugin-dir", str(ROOT)]
-    run = claude_code.turn(writing(BUGGY), writing(MENDED), options=plugin)
+    for words in (["marketplace", "add", str(source)], ["install", "codegate@codegate"]):
+        assert claude_code.run("plugin", *words).returncode == 0
+    run = claude_code.turn(writing(BUGGY), writing(MENDED))
     assert len(run.sent_back) == 1
     assert any("review_changes" in tool for tool in run.tools)
     set_up(claude_code)
-    both = claude_code.turn(*(f"echo 'breakpoint()  # {attempt}' > b.py" for attempt in range(8)), options=plugin)
+    both = claude_code.turn(*(f"echo 'breakpoint()  # {attempt}' > b.py" for attempt in range(8)))
     assert [reason.count("b.py:1") for reason in both.sent_back] == [run.sent_back[0].count("a.py:2")] * 3
 
 

@@ -33,6 +33,8 @@ BLOCKS_ELSEWHERE = {
     ("references.md", "is moved to"): "checks/references/test_files.py::test_a_bare_rename_names_both_ends",
     ("configuration.md", "hgih"): "config/test_document.py::test_the_manuals_examples",
     ("install.md", "repos:"): INSTALLS + "test_pre_commit_installs_the_hook_and_it_blocks_a_commit",
+    ("editors.md", "vim.lsp.enable"): "editors/test_neovim.py::test_the_settings_for_all_projects",
+    ("editors.md", "[[language]]"): "editors/test_helix.py::test_the_settings_for_all_projects",
     ("extending.md", "acme"): "providers/test_plugin.py::test_the_plugin_in_the_manual_works_and_is_held_to_local_only",
 }
 # By the start of a shell line. If it calls codegate, its arguments are still parsed here.
@@ -43,6 +45,8 @@ LINES_ELSEWHERE = {
     "ollama pull": None,  # A download of some gigabytes.
     "reviewdog": "report/formats/test_rdjson.py::test_snapshot",  # Only its input: it posts to a pull request.
     "claude mcp add": "mcp_server/test_tools.py::test_list_rules",  # Only the server that it names.
+    "claude plugin": "coding_agents/test_real_agents.py::test_the_repository_is_a_plugin_for_claude_code",
+    "codegate init --for vscode": "editors/test_vscode.py::test_",
     "codegate review --pr 42 --post": "forges/test_posting.py::test_gitea_by_its_recipe",
     'codegate explain 3fa9 "': "cli/commands/test_explain.py::test_a_question_about_code_that_is_gone_says_so",
     "codegate report --serve": "cli/commands/test_report.py::test_serving_shows_a_review_while_it_runs",

@@ -2,6 +2,7 @@
 
 import time
 
+from tests.docs.pages import examples
 from tests.support.model import claim, confirms_until_edited, findings
 
 FILE = "orders.py"
@@ -75,3 +76,8 @@ def commit_asks_nothing(project, model):
     assert (result.returncode, len(model.requests)) == (0, asked), result.stderr
     assert "codegate" in result.stderr
     assert "NOT REVIEWED" not in result.stderr
+
+
+def from_the_manual(language):
+    (text,) = [one.text for one in examples() if (one.page, one.language) == ("editors.md", language)]
+    return text

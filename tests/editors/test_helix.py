@@ -2,6 +2,8 @@ import os
 import re
 import select
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -94,6 +96,18 @@ def test_from_a_typed_secret_to_a_commit(project, model):
         succeeds(project, "dismiss", command[1], "--reason", sample.REASON)
         until(lambda: sample.PAGES_PROBLEM not in helix.screen(), helix.screen)
         sample.commit_asks_nothing(project, model)
+
+
+def test_the_settings_for_all_projects(project, home, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    defaults = servers(project, "python")
+    (home / ".config/helix").mkdir(parents=True, exist_ok=True)
+    (home / ".config/helix/languages.toml").write_text(sample.from_the_manual("toml"))
+    assert servers(project, "python") == [*defaults, "codegate"]
+    with Helix(project) as helix:
+        helix.shows("page_count")
+        helix.keys(f"{BADGE_LINE}GoKEY = '{stripe_key()}'{ESCAPE}")
+        helix.shows("secret/")
 
 
 @pytest.mark.parametrize(

@@ -101,10 +101,7 @@ def test_from_a_typed_secret_to_a_commit(project, model, tmp_path, ending):
 def test_the_settings_for_all_projects(project, home, tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     (home / ".config/nvim").mkdir(parents=True)
-    (home / ".config/nvim/init.lua").write_text(
-        'vim.lsp.config("codegate", { cmd = { "codegate", "lsp" }, root_markers = { ".git" } })\n'
-        'vim.lsp.enable("codegate")\n'
-    )
+    (home / ".config/nvim/init.lua").write_text(sample.from_the_manual("lua"))
     with Neovim(project.root / FILE, tmp_path) as nvim:
         nvim.keys(f"{PAGES_LINE}G0C{PAGES_BUG}<Esc>")
         until(lambda: nvim.lua("#vim.lsp.get_clients({ bufnr = 0 })"))

@@ -53,8 +53,8 @@ def test_a_built_wheel_holds_every_file_and_reviews_a_commit(source, repo, model
     [wheel] = (tmp_path / "dist").glob("*.whl")
     with zipfile.ZipFile(wheel) as archive:
         packed = {name for name in archive.namelist() if ".dist-info/" not in name}
-    tracked = source.git("ls-files", "codegate", "templates").split("\n")
-    assert packed == {f"codegate/{name}" if name.startswith("templates/") else name for name in tracked}
+    tracked = source.git("ls-files", "codegate", "templates", "editors/vscode").split("\n")
+    assert packed == {"codegate/" + name.removeprefix("codegate/").removeprefix("editors/") for name in tracked}
 
     venv = tmp_path / "venv"
     succeeds(repo.run(sys.executable, "-m", "venv", "--without-pip", venv))
