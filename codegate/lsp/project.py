@@ -65,7 +65,7 @@ class Project:
 
     def __init__(self, repository: Repository, options: Options, changed: Callable[[], None]) -> None:
         self.repository, self._options, self.program = repository, options, options.program
-        self.results = EditorResults(repository, changed, self._note_round)
+        self.results = EditorResults(self._session(), changed, self._note_round)
         self._checks: BufferChecks | None = None
         self._checks_are_old = True
         self._watching: _Watching | None = None
@@ -126,12 +126,12 @@ class Project:
         return replace(view, findings=fresh + carried, records=decision.open_findings if decision else [])
 
     def dismiss(self, view: View, finding_id: str, reason: str) -> None:
-        with Session(self.repository.root, self.repository, self._options) as session:
+        with self._session() as session:
             session.dismiss(view.records_of(finding_id) or [session.finding(finding_id)], reason)
 
     def remember(self, view: View, finding_id: str) -> None:
         """So that `codegate dismiss` knows an id that only a buffer has. It is not open on any branch."""
-        with Session(self.repository.root, self.repository, self._options) as session:
+        with self._session() as session:
             session.findings.save([replace(record, branches={}) for record in view.records_of(finding_id)])
 
     def write_report(self) -> Path:
@@ -145,6 +145,9 @@ class Project:
         review = replace(saved.review, findings=[*saved.review.findings, *outside])
         folder = ReportFolder(self.repository.root, saved.config.output, self.repository)
         return folder.write(_REPORT_NAME, render_html(review))
+
+    def _session(self) -> Session:
+        return Session(self.repository.root, self.repository, self._options)
 
     def _watch(self, watcher: Watcher) -> None:
         try:

@@ -19,7 +19,6 @@ from codegate.lsp.placing import Placed, moved, placed_in, plain_text
 from codegate.review.gate.verdict import with_gap
 from codegate.session import Session
 from codegate.store.database import StoreError
-from codegate.store.findings import FindingStore
 from codegate.syntax.languages import is_notebook
 
 
@@ -45,11 +44,11 @@ class Saved(Struct, kw_only=True, frozen=True):
 class EditorResults:
     """The watcher's thread replaces `saved` as a whole, and then calls `changed`. `began` is for each round."""
 
-    def __init__(self, repository: Repository, changed: Callable[[], None], began: Callable[[], None]) -> None:
+    def __init__(self, session: Session, changed: Callable[[], None], began: Callable[[], None]) -> None:
         self.saved, self.saves = Saved(), 0
-        self._root, self._changed, self._began = repository.root, changed, began
+        self._root, self._changed, self._began = session.root, changed, began
         self._round = Saved()  # Its files hold the findings of earlier commits.
-        self._store = FindingStore(repository.common_dir / "codegate")
+        self._store = session.findings
         self._store_written, self._open = self._store.written(), set[tuple[str, bool]]()
 
     def configure(self, config: Config) -> None:

@@ -50,7 +50,7 @@ class OpenFolder:
         self.uris: dict[str, str] = {}  # Of its open documents, by path.
         self.texts: dict[str, str] = {}  # The same, as a review would read them.
         self.views: dict[str, View] = {}
-        self.outdated: set[str] = set()
+        self.outdated: set[str] = set()  # Views that an edit to another buffer may have made wrong.
         self.published: dict[str, list[types.Diagnostic]] = {}
         self.sent: dict[str, View | None] = {}  # What those were made from.
         self.status: Status | None = None
@@ -104,6 +104,7 @@ class Workspace:
             if (earlier := folder.uri_of(path)) != uri:
                 self._send(folder, {earlier: []})
             folder.uris[path], folder.texts[path] = uri, plain_text(self.buffer(uri)[0])
+            folder.sent.pop(uri, None)  # Even an edit that is undone may have moved its diagnostics.
             self._check_soon(folder, path)
 
     def saved(self, uri: str) -> None:

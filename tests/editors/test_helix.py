@@ -1,6 +1,7 @@
 import os
 import re
 import select
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -56,7 +57,9 @@ class Helix:
 
 @pytest.fixture(autouse=True)
 def _helix_on_the_path(project, monkeypatch):
-    monkeypatch.setenv("PATH", str(tools.conda("helix=25.07", "hx").parent), prepend=os.pathsep)
+    """Not the tests' own ruff, whose actions would come before ours."""
+    programs = [tools.conda("helix=25.07", "hx"), Path(shutil.which("git"))]
+    monkeypatch.setenv("PATH", os.pathsep.join([*(str(program.parent) for program in programs), os.defpath]))
     monkeypatch.setenv("TERM", "xterm-256color")
 
 
