@@ -1,6 +1,8 @@
-"""What each agent sends its hooks, what it wants back, and where it keeps its settings."""
+"""What each agent sends its hooks, what it wants back, and where it keeps its settings.
 
-import json
+Every git hook imports this for the agents' names, so `json` is imported only when it is needed.
+"""
+
 import os
 import threading
 from collections.abc import Sequence
@@ -99,11 +101,13 @@ def read_call(agent: str) -> Call:
 
 def reply_at_start(agent: str) -> str:
     """The others would add any output to the model's context."""
-    return json.dumps({"continue": True}) if agent == "cursor" else ""
+    return '{"continue": true}' if agent == "cursor" else ""
 
 
 def reply_at_stop(call: Call, for_agent: str, for_person: str) -> str:
     """The agent is sent back if there is something for it."""
+    import json
+
     reply: dict[str, object] = {}
     if call.agent == "cursor":
         return json.dumps({"followup_message": for_agent} if for_agent else {})
@@ -120,6 +124,8 @@ def reply_at_stop(call: Call, for_agent: str, for_person: str) -> str:
 
 def _read_object() -> dict[str, Any]:
     """Some agents never close the pipe, so the object's end is the input's end."""
+    import json
+
     data, parsed = bytearray(), []
 
     def read() -> None:
