@@ -13,7 +13,6 @@ if __name__ == "__main__":
             pool.submit(installs.shellcheck),
             pool.submit(installs.hadolint),
             pool.submit(model_servers.ollama_program),
-            pool.submit(model_servers.llama_server_program),
             pool.submit(model_servers.model_store, "135M"),
         ]
         if sys.platform == "linux":

@@ -25,20 +25,21 @@ NAMES = (*AGENTS, *editors.EDITORS)
 
 
 def set_up(repository: Repository, names: Sequence[str], dialogue: Dialogue) -> None:
-    """Raises UsageError for a file that cannot be edited. It is left as it was."""
+    """Raises UsageError for an agent's file that cannot be edited. It is left as it was."""
     for name in dict.fromkeys(names):
         undo_log = UndoLog(repository)
         if name in AGENTS:
             setup.set_up(repository, undo_log, name, with_server=bool(find_spec("mcp")))
             _check_agent(repository, name, dialogue)
         elif name == "neovim":
-            dialogue.report(
-                "ok", "editor", f"Neovim starts codegate for this project, by {editors.set_up_neovim(repository)}"
-            )
+            file = editors.set_up_neovim(repository)
+            dialogue.report("ok", "editor", f"Neovim starts codegate for this project, by {file}")
         elif name == "helix":
-            _set_up_helix(repository, undo_log, dialogue)
+            with _reporting(dialogue, "editor"):
+                _set_up_helix(repository, undo_log, dialogue)
         else:
-            _set_up_vscode(undo_log, dialogue)
+            with _reporting(dialogue, "editor"):  # A program that is missing must not stop the rest of `init`.
+                _set_up_vscode(undo_log, dialogue)
 
 
 def settle_untracked(

@@ -61,7 +61,7 @@ AGENTS = {
 }
 
 
-class Call(NamedTuple):
+class HookCall(NamedTuple):
     """One call of a hook."""
 
     agent: str  # Whose hook it is.
@@ -73,7 +73,7 @@ class Call(NamedTuple):
     event: str = ""
 
 
-def read_call(agent: str) -> Call:
+def read_call(agent: str) -> HookCall:
     given = _read_object()
 
     def text(*names: str) -> str | None:
@@ -88,7 +88,7 @@ def read_call(agent: str) -> Call:
         agent == "claude" and "timestamp" in given and "permission_mode" not in given and os.environ.get("COPILOT_CLI")
     ):
         caller = "copilot"
-    return Call(
+    return HookCall(
         agent=agent,
         caller=caller,
         session=text("conversation_id", "session_id", "sessionId") or "",
@@ -104,7 +104,7 @@ def reply_at_start(agent: str) -> str:
     return '{"continue": true}' if agent == "cursor" else ""
 
 
-def reply_at_stop(call: Call, for_agent: str, for_person: str) -> str:
+def reply_at_stop(call: HookCall, for_agent: str, for_person: str) -> str:
     """The agent is sent back if there is something for it."""
     import json
 

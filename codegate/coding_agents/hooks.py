@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
-from codegate.coding_agents.contracts import AGENTS, Call, read_call, reply_at_start, reply_at_stop
+from codegate.coding_agents.contracts import AGENTS, HookCall, read_call, reply_at_start, reply_at_stop
 from codegate.coding_agents.marks import Mark, take_mark
 from codegate.coding_agents.turns import Turn, TurnFile, assumed_turn
 from codegate.coding_agents.unseen import unseen_work
@@ -49,7 +49,7 @@ def at_start(agent: str) -> str:
 
 
 def at_stop(agent: str, options: Callable[[], "Options"]) -> str:
-    call, said = Call(agent, agent), []
+    call, said = HookCall(agent, agent), []
     try:
         call = read_call(agent)
         repositories = _repositories(call) if call.finished else []
@@ -73,7 +73,7 @@ def at_stop(agent: str, options: Callable[[], "Options"]) -> str:
     return reply_at_stop(call, to_agent, to_person)
 
 
-def _end_turn(repository: Repository, call: Call, began: Mark | None, options: Callable[[], "Options"]) -> _Said:
+def _end_turn(repository: Repository, call: HookCall, began: Mark | None, options: Callable[[], "Options"]) -> _Said:
     file = TurnFile(repository, call.agent, call.session)
     with file.locked() as is_ours:
         if not is_ours:
@@ -93,7 +93,7 @@ def _end_turn(repository: Repository, call: Call, began: Mark | None, options: C
         return said._replace(to_person="\n".join(filter(None, [said.to_person, *unseen])))
 
 
-def _review(repository: Repository, call: Call, turn: Turn, now: Mark, options: "Options") -> tuple[_Said, Turn]:
+def _review(repository: Repository, call: HookCall, turn: Turn, now: Mark, options: "Options") -> tuple[_Said, Turn]:
     from codegate.coding_agents import messages
     from codegate.coding_agents.reviewing import review_turn
     from codegate.config.approvals import sending_untracked
@@ -122,7 +122,7 @@ def _review(repository: Repository, call: Call, turn: Turn, now: Mark, options: 
     return _Said(messages.for_agent(blocks, result), messages.for_person(result, call.caller, is_last=False)), following
 
 
-def _repositories(call: Call) -> list[Repository]:
+def _repositories(call: HookCall) -> list[Repository]:
     """Empty if the hook is to stay out."""
     if os.environ.get(RUN_BY_CODEGATE):
         return []

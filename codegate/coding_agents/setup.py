@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from codegate.coding_agents.contracts import AGENTS, TIMEOUT_SECONDS
 from codegate.core.errors import UsageError
 from codegate.git.repository import Repository
-from codegate.install.json_edit import JsonText, Step
+from codegate.install.json_edit import JsonStep, JsonText
 from codegate.install.launcher import shared_launcher
 from codegate.install.undo import (
     BEGIN,
@@ -139,7 +139,7 @@ def _without_our_table(text: str) -> str:
     return without_blocks(text)
 
 
-def _list_of(event: str, group: int | None) -> tuple[Step, ...]:
+def _list_of(event: str, group: int | None) -> tuple[JsonStep, ...]:
     return ("hooks", event) if group is None else ("hooks", event, group, "hooks")
 
 

@@ -8,7 +8,7 @@ from ast_grep_py import SgNode, SgRoot
 
 from codegate.core.errors import UsageError
 
-Step = str | int  # A key, or a place in a list.
+JsonStep = str | int  # A key, or a place in a list.
 _NOT_ITEMS = ("{", "}", "[", "]", ",", "comment")
 
 
@@ -27,7 +27,7 @@ class JsonText:
     def text(self) -> str:
         return self._mark + self._text
 
-    def get(self, *path: Step) -> Any:
+    def get(self, *path: JsonStep) -> Any:
         """None if it is not there."""
         value = self._value
         for step in path:
@@ -51,7 +51,7 @@ class JsonText:
         else:
             self._insert(path, "array", "", value)
 
-    def remove(self, *path: Step) -> None:
+    def remove(self, *path: JsonStep) -> None:
         """Along with the lists and objects that this leaves empty."""
         if len(path) > 1 and len(self.get(*path[:-1])) == 1:
             self.remove(*path[:-1])
@@ -83,7 +83,7 @@ class JsonText:
         self._text = text[: _end(items[-1])] + "," + text[_end(items[-1]) :] if items else text
         self._parse()
 
-    def _node(self, path: tuple[Step, ...]) -> SgNode:
+    def _node(self, path: tuple[JsonStep, ...]) -> SgNode:
         node = _items(self._root)[0]
         for step in path:
             item = _item(node, step)
@@ -114,7 +114,7 @@ def _items(holder: SgNode) -> list[SgNode]:
     return [part for part in holder.children() if part.kind() not in _NOT_ITEMS]
 
 
-def _item(holder: SgNode, step: Step) -> SgNode:
+def _item(holder: SgNode, step: JsonStep) -> SgNode:
     if isinstance(step, int):
         return _items(holder)[step]
     return next(pair for pair in _items(holder) if json.loads(pair.children()[0].text()) == step)

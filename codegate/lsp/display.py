@@ -51,7 +51,7 @@ class Lines:
         return min(numbers, key=lambda number: abs(number - end.line), default=end.line)
 
 
-class Status(NamedTuple):
+class ReviewStatus(NamedTuple):
     state: Literal["reviewing", "reviewed", "notReviewed"]
     label: str  # For a status bar.
     detail: str
@@ -126,10 +126,10 @@ def fault_diagnostic(fault: ConfigError, line: int, lines: Lines) -> types.Diagn
     )
 
 
-def status(saved: Saved, t: Translator, *, is_behind: bool, views: Collection[View], blocking: int) -> Status:
+def status(saved: Saved, t: Translator, *, is_behind: bool, views: Collection[View], blocking: int) -> ReviewStatus:
     review = saved.review
     if review is None or review.running or is_behind:
-        return Status("reviewing", t("reviewing"), t("Still reviewing"), blocking)
+        return ReviewStatus("reviewing", t("reviewing"), t("Still reviewing"), blocking)
     if any(file.reason == UNTRACKED for file in review.files):
         review = with_gap(review, UNTRACKED)
     causes = wording.why_incomplete(review, t)
@@ -141,8 +141,8 @@ def status(saved: Saved, t: Translator, *, is_behind: bool, views: Collection[Vi
     blocking += sum(finding.blocking for finding in saved.only_staged)
     detail = printable("\n".join([*staged, *verdict, *causes]))
     if causes or (review.checks_only and review.files):
-        return Status("notReviewed", t("not reviewed"), detail, blocking)
-    return Status("reviewed", t("reviewed"), detail, blocking)
+        return ReviewStatus("notReviewed", t("not reviewed"), detail, blocking)
+    return ReviewStatus("reviewed", t("reviewed"), detail, blocking)
 
 
 def _detail(finding: Finding, t: Translator) -> str:

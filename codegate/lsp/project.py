@@ -60,7 +60,7 @@ class _Watching(NamedTuple):
     thread: threading.Thread
 
 
-class Project:
+class EditedProject:
     """Its methods are for one thread. `changed` is called on that one, and on the watcher's."""
 
     def __init__(self, repository: Repository, options: Options, changed: Callable[[], None]) -> None:

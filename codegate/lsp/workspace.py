@@ -23,9 +23,9 @@ from codegate.core.text import decode
 from codegate.git.repository import Repository, find_repository, shown
 from codegate.git.snapshot import is_plain_path
 from codegate.lsp import display
-from codegate.lsp.display import Lines, Status
+from codegate.lsp.display import Lines, ReviewStatus
 from codegate.lsp.placing import Placed, plain_text
-from codegate.lsp.project import Project, View
+from codegate.lsp.project import EditedProject, View
 from codegate.report.i18n import Translator, translator
 from codegate.session import Options
 from codegate.syntax.languages import is_notebook
@@ -45,7 +45,7 @@ class Document(NamedTuple):
 class OpenFolder:
     """A project, and what the editor has been told of it."""
 
-    def __init__(self, project: Project, root: Path) -> None:
+    def __init__(self, project: EditedProject, root: Path) -> None:
         self.project, self.root = project, root  # As the editor spells it, which may be through a link.
         self.uris: dict[str, str] = {}  # Of its open documents, by path.
         self.texts: dict[str, str] = {}  # The same, as a review would read them.
@@ -53,7 +53,7 @@ class OpenFolder:
         self.outdated: set[str] = set()  # Views that an edit to another buffer may have made wrong.
         self.published: dict[str, list[types.Diagnostic]] = {}
         self.sent: dict[str, View | None] = {}  # What those were made from.
-        self.status: Status | None = None
+        self.status: ReviewStatus | None = None
         self.review_ended: asyncio.Event | None = None
 
     @property
@@ -196,7 +196,7 @@ class Workspace:
                 loop.call_soon_threadsafe(self._reviewed, folder)
 
         spelled = next((folder for folder in (place, *place.parents) if folder.resolve() == root.resolve()), root)
-        folder = self.folders[root] = OpenFolder(Project(repository, self._options, changed), spelled)
+        folder = self.folders[root] = OpenFolder(EditedProject(repository, self._options, changed), spelled)
         self._worker.submit(folder.project.start)
         self._tell_status(folder)
         return folder

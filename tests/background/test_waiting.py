@@ -324,6 +324,7 @@ def test_under_pre_commit_an_unreviewed_commit_does_not_read_as_passed_alone(rep
     assert b"NOT REVIEWED; checks Passed" in shown
 
 
+@pytest.mark.thorough
 def test_random_kills(repo, model):
     outcome = kill_at_random(repo, 3, seed=1)
     assert outcome["commits"]

@@ -90,6 +90,7 @@ def test_the_first_commit_of_a_repository_is_reviewed(model, repo):
 @pytest.mark.parametrize(
     "command", ["commit --amend -m Reworded", "rebase -q --force-rebase HEAD~1", "reset --soft HEAD~1"]
 )
+@pytest.mark.thorough
 def test_the_users_commit_is_not_the_turns_because_the_turn_rewrote_it(claude, command):
     claude.after(lambda: claude.repo.commit({"own.py": DEBUGGER}))
     assert claude.stop({"b.py": "other = 1\n"}) is None
@@ -100,6 +101,7 @@ def test_the_users_commit_is_not_the_turns_because_the_turn_rewrote_it(claude, c
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-8-sig"])
+@pytest.mark.thorough
 def test_lines_are_told_apart_in_any_encoding(claude, encoding):
     own = f"{DEBUGGER}name = '上'\n"
     claude.after(lambda: claude.repo.write({"b.py": own.encode(encoding)}))
@@ -119,6 +121,7 @@ def test_a_prompt_that_is_typed_ahead_does_not_hide_what_was_written_before_it(c
     assert "b.py:1" in claude.start("And one more thing.").stop()
 
 
+@pytest.mark.thorough
 def test_it_ends_even_if_the_hook_is_run_twice_at_each_stop(claude):
     rounds = 0
     while claude.stop({"b.py": f"breakpoint()  # {rounds}\n"}) and rounds < 5:
@@ -136,6 +139,7 @@ def test_a_work_tree_that_the_agent_has_gone_to_is_reviewed_with_its_own(claude,
     assert re.findall(r"(?m)^\S+\.py:\d+", reason) == ["here.py:1", "there.py:1"]
 
 
+@pytest.mark.thorough
 def test_the_person_is_told_of_work_that_the_review_cannot_see(claude, tmp_path):
     repo, library = claude.repo, Repo.create(tmp_path / "library")
     library.commit({"lib.py": GOOD})
@@ -152,6 +156,7 @@ def test_the_person_is_told_of_work_that_the_review_cannot_see(claude, tmp_path)
     assert claude.told == "codegate: NOT REVIEWED: unchanged since it blocked, but now hidden from git: c.py"
 
 
+@pytest.mark.thorough
 def test_a_committed_ignore_comment_counts_where_it_is_moved_but_not_where_it_is_copied(claude):
     excused = f"# codegate: ignore[python-debugger]\n{DEBUGGER}"
     claude.after(lambda: claude.repo.commit({"b.py": excused}))
@@ -222,6 +227,7 @@ def test_an_outage_or_a_time_out_does_not_hold_the_agent(model, claude):
     assert "c.py:1" in claude.start().stop({"c.py": DEBUGGER})
 
 
+@pytest.mark.thorough
 def test_an_advisory_model_does_not_hold_the_agent_and_a_slow_one_is_not_waited_for(model, claude):
     claude.after(lambda: claude.repo.commit({".codegate.yaml": "gate: {modelBlocks: never}\n"}))
     assert claude.stop({"a.py": BUGGY}) is None
@@ -273,6 +279,7 @@ def test_no_secret_is_kept_or_repeated(claude, home):
     assert not [secret for secret in (key, api_key) if secret in reason + claude.told or secret.encode() in stored]
 
 
+@pytest.mark.thorough
 def test_with_no_start_hook_a_turn_begins_where_the_last_ended(model, project):
     conversation = Conversation(project)
     project.write({".codegate.local.yaml": "rules: [{rule: python-debugger, severity: low}]\n"})

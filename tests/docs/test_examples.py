@@ -46,7 +46,7 @@ LINES_ELSEWHERE = {
     "reviewdog": "report/formats/test_rdjson.py::test_snapshot",  # Only its input: it posts to a pull request.
     "claude mcp add": "mcp_server/test_tools.py::test_list_rules",  # Only the server that it names.
     "claude plugin": "coding_agents/test_real_agents.py::test_the_repository_is_a_plugin_for_claude_code",
-    "codegate init --for vscode": "editors/test_vscode.py::test_",
+    "codegate init --for vscode": "editors/test_vscode.py::test_",  # It would use the real editor.
     "codegate review --pr 42 --post": "forges/test_posting.py::test_gitea_by_its_recipe",
     'codegate explain 3fa9 "': "cli/commands/test_explain.py::test_a_question_about_code_that_is_gone_says_so",
     "codegate report --serve": "cli/commands/test_report.py::test_serving_shows_a_review_while_it_runs",

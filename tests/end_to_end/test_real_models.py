@@ -83,6 +83,7 @@ def test_a_commit_is_reviewed_by_ollama(repo, model):
     check_answers(answers, request["format"], review)
 
 
+@pytest.mark.thorough
 def test_a_commit_is_reviewed_by_llama_server(repo, model):
     with llama_server() as server:
         chats, review = commit_through(server, repo, model)

@@ -31,7 +31,7 @@ def stored(repo, home):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the worker is found through /proc")
 @pytest.mark.parametrize("secret", [RANDOM, MADE_UP, stripe_key()], ids=["random", "made up", "token"])
-@pytest.mark.parametrize("hooked", [True, False], ids=["hook", "no-verify"])
+@pytest.mark.parametrize("hooked", [True, pytest.param(False, marks=pytest.mark.thorough)], ids=["hook", "no-verify"])
 def test_in_a_message_or_a_branch(repo, model, home, secret, hooked):
     install(repo, gate={"wait": "never"})
     repo.git("checkout", "-qb", f"fix/{secret}")

@@ -12,6 +12,7 @@ from scripts.tree_copy import copy_checkout
 
 
 @pytest.mark.tools
+@pytest.mark.thorough
 def test_a_hook_installed_through_uvx_outlives_its_cached_copy(repo, model, blocks, bare_path, tmp_path):
     copy_checkout(tmp_path / "source")
     source = f"git+{(tmp_path / 'source').as_uri()}"

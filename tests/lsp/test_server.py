@@ -79,7 +79,7 @@ def test_a_saved_bug_is_found_explained_and_fixed_and_the_commit_asks_nothing(mo
     assert (project.codegate("hook").returncode, len(model.requests)) == (0, asked)
 
 
-@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+@pytest.mark.parametrize("ending", ["\r\n", pytest.param("\r", marks=pytest.mark.thorough)])
 def test_a_finding_follows_its_code_and_is_fixed_where_it_now_is(reviewed, ending):
     above = '"""😀\x0c\u2028."""\n\n'
     assert lines(reviewed.type("a.py", (above + BAD).replace("\n", ending))) == [3]
@@ -128,6 +128,7 @@ def test_a_finding_is_dismissed_with_a_reason_or_ignored_with_a_comment(model, p
     assert (project.codegate("hook").returncode, len(model.requests)) == (0, asked)
 
 
+@pytest.mark.thorough
 def test_an_editor_that_takes_no_edits_from_a_server_gets_them_in_the_actions(model, project, edit):
     model.review = partial(finds_the_bug, severity="medium")
     editor = edit(project, capabilities={"general": {"positionEncodings": ["utf-8"]}})
@@ -167,6 +168,7 @@ def test_reviewing_reviewed_and_not_reviewed_are_told_apart(model, project, edit
     assert editor.status["state"] == "notReviewed"
 
 
+@pytest.mark.thorough
 def test_what_is_known_shows_at_the_next_start_and_after_the_commit(model, project, reviewed, edit):
     asked = len(model.requests)
     second = edit(project)
@@ -180,6 +182,7 @@ def test_what_is_known_shows_at_the_next_start_and_after_the_commit(model, proje
     assert second.save("a.py", GOOD) == []
 
 
+@pytest.mark.thorough
 def test_a_block_outlasts_a_silent_model_and_ends_with_a_ruling(model, reviewed):
     model.review = CLEAN
     guarded = BAD.replace(BUG, f"    assert len(values) > 1\n{BUG}")
@@ -244,6 +247,7 @@ def test_ignored_files_and_other_folders_are_left_alone(model, project, edit, tm
     assert not (other.root / ".git/codegate").exists()
 
 
+@pytest.mark.thorough
 def test_a_block_that_another_process_finds_is_shown(model, project, edit):
     model.review = finds_the_bug
     project.commit({"a.py": BAD})
@@ -273,6 +277,7 @@ def test_no_analyser_runs_before_a_save(project, edit, tmp_path):
     assert (editor.save("a.py"), ran.exists()) == ([], True)
 
 
+@pytest.mark.thorough
 def test_a_file_that_git_sees_no_change_in_has_no_findings(model, project, edit):
     legacy, stray = "breakpoint()  # Да\n", "a = 1  # one\rb = 2\nbreakpoint()\n"
     project.commit({"legacy.py": legacy.encode("cp1251"), "stray.py": stray, "own.py": "a = 1\n"})
@@ -284,6 +289,7 @@ def test_a_file_that_git_sees_no_change_in_has_no_findings(model, project, edit)
     assert lines(editor.type("legacy.py", f"{legacy}eval(input())\n")) == [1]
 
 
+@pytest.mark.thorough
 def test_a_file_is_checked_under_each_of_its_names(model, project, edit):
     (project.root / "link.py").symlink_to("a.py")
     editor = edit(project)
@@ -292,6 +298,7 @@ def test_a_file_is_checked_under_each_of_its_names(model, project, edit):
         assert codes(editor.type(name, f"{GOOD}breakpoint()\n")) == ["python-debugger"]
 
 
+@pytest.mark.thorough
 def test_a_server_that_is_ended_during_a_review_leaves_no_copy_of_the_code(model, project, edit, tmp_path):
     (temporary := tmp_path / "temporary").mkdir()
     editor, held = edit(project, env={"TMPDIR": str(temporary)}), Held("len(values) - 1")

@@ -240,8 +240,8 @@ def test_a_job_with_no_secret_to_seal_the_cache_says_so_and_can_be_given_one(act
 @pytest.mark.tools
 def test_the_action_installs_its_own_copy_and_runs_nothing_from_the_checkout(repo, tmp_path):
     source = tmp_path / "action"
-    for name in ("codegate", "templates"):
-        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("codegate", "templates", "editors"):
+        shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", "node_modules"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     repo.write(dict.fromkeys(["venv.py", "pip.py"], "raise SystemExit('the checkout was imported')\n"))

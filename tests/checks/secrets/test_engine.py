@@ -94,6 +94,7 @@ def test_nothing_that_could_send_a_key_is_kept(scanner):
     assert not [file for file in files if re.search('"(validation|revocation)":', file.read_text())]
 
 
+@pytest.mark.thorough
 def test_damaged_rules_are_rebuilt(scanner, tmp_path, monkeypatch):
     scanner.warm_up()
     copy = shutil.copytree(scanner_folder(), tmp_path / "scanner")

@@ -110,6 +110,7 @@ def test_claude_bills_the_api_only_if_told_to(name, streaming, connect, monkeypa
 
 @pytest.mark.tools
 @pytest.mark.parametrize("name", ["opencode"])
+@pytest.mark.thorough
 def test_the_real_opencode_completes_a_review(name, streaming, repo, proxy):
     repo.stage({"shop.py": "def mean(prices):\n    return sum(prices) / 0\n"})
     repo.write({"notes.txt": "NOT STAGED"})
