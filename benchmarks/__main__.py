@@ -33,7 +33,7 @@ DEFAULT = {
 }
 OPT_IN = {
     "watch-memory": (watch.memory, "the watcher's memory over 1,000 edits, which takes ten minutes"),
-    "editor-memory": (editor.memory, "the language server's memory over 1,000 saves, which takes 20 minutes"),
+    "editor-memory": (editor.memory, "the language server's memory over 1,000 saves, which takes ten minutes"),
     "kills": (background.kills, "100 random kills of the worker, the server or the terminal; ten minutes"),
     "model-S": (real_model.on_s, "the wait on a real model against the prose baseline, on S"),
     "model-small": (real_model.on_small, "the same on five small real changes; with model-S, their geometric mean"),

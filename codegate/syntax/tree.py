@@ -60,6 +60,11 @@ def _is_too_deep(root: "SgNode") -> bool:
 _parse_small, _parse_large = lru_cache(maxsize=64)(_parse), lru_cache(maxsize=2)(_parse)
 
 
+def forget_trees() -> None:
+    _parse_small.cache_clear()
+    _parse_large.cache_clear()
+
+
 def parse_unless_minified(path: str, text: str) -> "SgNode | None":
     """A node's position costs a scan of its line, so walking a minified file takes quadratic time."""
     return None if _is_minified(text) else parse(path, text)

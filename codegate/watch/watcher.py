@@ -16,11 +16,14 @@ from codegate.config.names import user_config_file
 from codegate.core.deadline import cancelling_when
 from codegate.core.errors import CodegateError
 from codegate.git.activity import last_edited
+from codegate.syntax.symbols import symbols
+from codegate.syntax.tree import forget_trees
 from codegate.watch.events import FileEvents
 from codegate.watch.repository import WatchedRepository
 
 QUIET_SECONDS = 0.3
 _STOP_SECONDS = 0.25
+_ROUNDS_REMEMBERED = 10
 
 
 class _Schedule(Struct):
@@ -39,6 +42,7 @@ class Watcher:
         self._schedules = [
             _Schedule(project, min(last_edited(project.repository), time.time())) for project in projects
         ]
+        self._rounds = 0
         self._state = threading.Condition()
         self._cancel = threading.Event()
 
@@ -107,6 +111,10 @@ class Watcher:
             return
         with cancelling_when(self._stopping, cancel):
             again = project.round(cancel, changed=changed)
+        self._rounds += 1
+        if self._rounds % _ROUNDS_REMEMBERED == 0:  # Or the caches would fill with earlier versions of a few files.
+            forget_trees()
+            symbols.cache_clear()
         gc.collect()  # A review leaves cycles that hold native memory, which does not count towards a collection.
         with self._state:
             if schedule.changed:
