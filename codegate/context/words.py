@@ -84,6 +84,10 @@ def renewed_names(file: FileChange) -> list[Word]:
     return [Word(one.name, False, one.line, True) for one in edited if holds(file.old_text, one.name)]
 
 
+def forget_words() -> None:
+    _followed.cache_clear()
+
+
 @lru_cache(maxsize=256)
 def _followed(path: str, old_path: str | None, status: str, old: str, new: str, edits: tuple[Edit, ...]) -> list[Word]:
     words = list(_of_path(path, old_path, status))

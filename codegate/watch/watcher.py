@@ -13,6 +13,7 @@ from msgspec import Struct
 from platformdirs import user_data_path
 
 from codegate.config.names import user_config_file
+from codegate.context.words import forget_words
 from codegate.core.deadline import cancelling_when
 from codegate.core.errors import CodegateError
 from codegate.git.activity import last_edited
@@ -114,6 +115,7 @@ class Watcher:
         self._rounds += 1
         if self._rounds % _ROUNDS_REMEMBERED == 0:  # Or the caches would fill with earlier versions of a few files.
             forget_trees()
+            forget_words()
             symbols.cache_clear()
         gc.collect()  # A review leaves cycles that hold native memory, which does not count towards a collection.
         with self._state:
