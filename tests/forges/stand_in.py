@@ -8,10 +8,11 @@ import itertools
 import json
 import re
 import secrets
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 NUMBER = 7
 PAGE = 3  # A server may give fewer than were asked for, and so every list here needs paging.
@@ -53,7 +54,7 @@ class GraphRefusal(Refusal):
         self.response = 200, {"errors": [error]}, headers or {}
 
 
-class StandIn(ThreadingHTTPServer):
+class StandIn(LoopbackServer):
     daemon_threads = True
     can_resolve = True
     account = "bot"
@@ -68,14 +69,6 @@ class StandIn(ThreadingHTTPServer):
         self.interfere = lambda method, path, body: None  # May raise a Refusal.
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.origin = upstream.root.as_uri()
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     def push(self, files):
         self.head = self.upstream.commit(files)

@@ -1,14 +1,15 @@
 """The model behind a real coding agent: a loopback server that has it run shell commands, in its own protocol."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 DONE = "Done."
 
 
-class AgentModel(ThreadingHTTPServer):
+class AgentModel(LoopbackServer):
     """Each time that it is spoken to, it runs the next step's command and ends its turn. None runs nothing."""
 
     daemon_threads = True
@@ -37,14 +38,6 @@ class AgentModel(ThreadingHTTPServer):
         command = self.steps.pop(0) if self.steps and not self._running else None
         self._running = command is not None
         return command
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

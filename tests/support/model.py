@@ -4,10 +4,11 @@ import contextlib
 import json
 import re
 import socket
-import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
+
+from tests.support.loopback import LoopbackServer
 
 CLEAN = {"findings": []}
 
@@ -99,7 +100,7 @@ class Asked:
         return re.sub(r"(?m)^(\d+| +) (?=[-+ ])", "", text)
 
 
-class ScriptedModel(ThreadingHTTPServer):
+class ScriptedModel(LoopbackServer):
     """Set `review`, `verify`, `summary` or `other` to an answer, or to a function from `Asked` to an answer.
 
     An answer is a dict (sent as JSON text), a string, a `Turn`, an `Http`, or a function that is given the
@@ -136,14 +137,6 @@ class ScriptedModel(ThreadingHTTPServer):
         for connection in list(self.connections):
             with contextlib.suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -4,12 +4,12 @@ import contextlib
 import dataclasses
 import json
 import math
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import httpx
 
 from scripts.model_servers import llama_server, ollama
+from tests.support.loopback import LoopbackServer
 
 __all__ = ["Recorder", "llama_server", "ollama"]
 
@@ -28,7 +28,7 @@ class Exchange:
         return [json.loads(line) for line in lines if line.startswith(b"{")]
 
 
-class Recorder(ThreadingHTTPServer):
+class Recorder(LoopbackServer):
     """`with Recorder(server) as recorder:` then aim codegate at `recorder.environment()`."""
 
     daemon_threads = True
@@ -45,14 +45,6 @@ class Recorder(ThreadingHTTPServer):
 
     def chats(self):
         return [exchange for exchange in self.exchanges if exchange.request.get("messages")]
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):
