@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from codegate.checks.helper import HelperProcess
 from codegate.checks.secrets import SecretScanner, is_secret_file
 from codegate.config.load import load_settings
+from codegate.config.names import DISMISSALS_FILE
 from codegate.config.schema import CHANGE_LIMITS, Output
 from codegate.config.settings import Settings
 from codegate.core.budget import TokenBudget
@@ -37,7 +38,7 @@ from codegate.git.repository import Repository, find_repository
 from codegate.git.scope import Branch, Files, PullRequest, Range, Scope, Staged, Texts
 from codegate.recording import Recorder
 from codegate.review import pipeline
-from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, dismissal_of, parse_dismissals, with_dismissal
+from codegate.review.gate.dismissals import Dismissal, dismissal_of, parse_dismissals, with_dismissal
 from codegate.review.gate.verdict import Decision
 from codegate.review.pipeline import Records, Task
 from codegate.review.policy import Policy, load_policy
@@ -48,10 +49,11 @@ from codegate.store.commits import CommitStore
 from codegate.store.database import StoreError
 from codegate.store.findings import FindingStore
 from codegate.store.history import History
+from codegate.store.ledger import Ledger
 from codegate.store.places import folder_store, moved_cache, user_store
 
 if TYPE_CHECKING:
-    from codegate.providers.base import ModelInfo, Provider, Request
+    from codegate.providers.base import Meter, ModelInfo, Provider, Request
     from codegate.review.model.trial import Trial
 
 _LOCK_SECONDS = 10
@@ -108,6 +110,7 @@ class Session:
         self.store = options.store or (repository.git_dir / "codegate" if repository else folder_store(root))
         self._shared = repository.common_dir / "codegate" if repository and not options.store else self.store
         self.history, self.findings = History(self.store, self._shared), FindingStore(self._shared)
+        self.ledger = Ledger(self._shared)
         self._rules_source: ProjectFiles = self.project
         self._closing = ExitStack()
 
@@ -213,7 +216,7 @@ class Session:
     def provider(self) -> "Provider":
         from codegate.providers.registry import connect
 
-        return self._closing.enter_context(closing(connect(self.settings, self.memory)))
+        return self._closing.enter_context(closing(connect(self.settings, self.memory, self._meter)))
 
     def last_model(self) -> "ModelInfo | None":
         """The one that last answered under these settings. The server is not asked."""
@@ -221,14 +224,28 @@ class Session:
 
         return last_model(self.settings, self.memory)
 
-    def trial(self) -> "Trial":
+    def trial(self, deadline: Deadline | None = None, priority: Priority = Priority.WAITING) -> "Trial":
         """Hold the trial that earns a model the right to block, or recall its outcome."""
         from codegate.review.model.client import ModelClient
+        from codegate.review.model.runner import Runner
         from codegate.review.model.trial import RightToBlock
 
-        provider, deadline = self.provider(), Deadline()
-        client = ModelClient(provider, provider.describe(deadline), self.settings.config, deadline)
-        return RightToBlock(client, self.memory).trial()
+        provider, deadline = self.provider(), deadline or Deadline()
+        info = provider.describe(deadline)
+        runner = Runner(info, priority, deadline, self.memory.name)
+        return RightToBlock(
+            ModelClient(provider, info, self.settings.config, deadline, runner=runner), self.memory
+        ).trial()
+
+    def measure_model(self, deadline: Deadline) -> float:
+        """The tokens that it reads in a second, which is kept until the next measurement."""
+        from codegate.review.model.measure import measure_speed
+        from codegate.review.plan.speed import keep_speed
+
+        provider = self.provider()
+        speed = measure_speed(provider, deadline)
+        keep_speed(self.memory, provider.describe(deadline), speed)
+        return speed
 
     def ask_about(self, finding: Finding, question: str) -> str:
         """The model's answer, from the finding's file as it is in the work tree."""
@@ -332,7 +349,13 @@ class Session:
 
                 deadline = Deadline(settings.config.limits.max_seconds, cancel)
                 connection = Connection(
-                    settings, self.memory, deadline, warm_up=options.warm_up, spending=spending, not_asked=not_asked
+                    settings,
+                    self.memory,
+                    deadline,
+                    self._meter,
+                    warm_up=options.warm_up,
+                    spending=spending,
+                    not_asked=not_asked,
                 )
                 stack.callback(connection.provider.close)
             policy = self._load_policy(settings, project) if project else self.policy
@@ -351,6 +374,11 @@ class Session:
                 project=printable(self.root.name) if self.repository else "",
                 any_cost=options.any_cost,
             )
+
+    @property
+    def _meter(self) -> "Meter | None":
+        """`status` shows the ledger, and needs a repository."""
+        return self.ledger.add if self.repository else None
 
     def _load_policy(self, settings: Settings, project: ProjectFiles) -> Policy:
         refuse_mistyped_patterns(settings.config, self.root, self.repository)
@@ -408,6 +436,7 @@ class OpenedReview:
         review = decision.review
         if session.options.record:
             shown = {finding.id for finding in review.findings if wait.priority != Priority.BEHIND}
+            shown |= {finding.id for finding in review.remarks}  # They are not worth an interruption later.
             shown |= {silenced.finding.id for silenced in review.silenced}
             found = [replace(one, told=one.told or one.finding.id in shown) for one in decision.open_findings]
             if records:  # The request keeps them open itself. Here they are only for `explain` and `dismiss`.

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 
 from codegate.background.entries import (
     finishing_command,
-    forget_earlier_stagings,
+    in_place_of_earlier_stagings,
     staged_entry,
     started_store,
     uses_worker,
 )
 from codegate.background.queue import call_worker, route_of
 from codegate.background.reviewing import charge, is_outage, ran_out_of_time, reason_of, state_after
+from codegate.background.trials import is_postponed
 from codegate.config.schema import Config
 from codegate.config.sources import in_ci
 from codegate.core.deadline import Deadline, cancelling_when
@@ -24,7 +25,7 @@ from codegate.core.errors import CodegateError
 from codegate.core.events import Listener
 from codegate.core.memo import Memo
 from codegate.core.phrase import Phrase
-from codegate.core.review import CONTINUES, OUT_OF_TIME, Review
+from codegate.core.review import CONTINUES, OUT_OF_TIME, Review, Usage
 from codegate.core.wait import Wait
 from codegate.git.repository import Repository
 from codegate.review.gate.verdict import Decision, lets_through
@@ -72,19 +73,25 @@ class Committing:
         self._entry: Entry | None = None
         self._state: State = "idle"
         self._outage = False
+        self._spent = Usage()  # By the hook itself.
         with self._noting_failure():
             started_store(repository)
             self._entry = staged_entry(repository)
 
     def review(self, opened: OpenedReview, listener: Listener) -> Review:
-        patience = self._patience(opened)
-        if patience is None or not (self._is_reviewed() or self._hand_over()):
-            review = self._left_by_the_hook(opened.run(Wait(), listener))
+        self._begin_a_new_run()
+        may_leave = bool(opened.task.model and self._entry) and not waits_in_full(self._config)
+        patience = self._patience(opened) if may_leave else None
+        if patience is not None and (self._is_reviewed() or self._hand_over()):
+            review = self._wait_for_the_worker(opened, listener, patience)
         else:
-            worker_done = threading.Event()
-            with cancelling_when(lambda: self._stored_state() != "waiting", worker_done):
-                decision = opened.run(Wait(for_worker=Deadline(patience, worker_done)), listener)
-            review = self._left_by_the_worker(decision, opened, patience)
+            decision = opened.run(Wait(only_if_it_matters=may_leave and patience is None), listener)
+            if decision.review.is_left_to_worker and not self._hand_over():
+                decision = opened.run(Wait(), listener)
+            review = self._left_by_the_hook(decision)
+        self._spent = review.usage
+        if not review.continues and (entry := self._entry and self._stored()):
+            review = replace(review, usage=entry.whole_usage.plus(review.usage))
         notices = list(review.notices)
         if self._problem:
             notices.append(Phrase("The state of this commit was not stored: {cause}", cause=self._problem))
@@ -97,8 +104,7 @@ class Committing:
         with self._noting_failure():
             saved = pack(review) if accepted else None
             with self._store.editing() as tables:
-                forget_earlier_stagings(tables, self._entry)
-                entry = tables.get(self._entry.id) or self._entry
+                entry = in_place_of_earlier_stagings(tables, self._entry)
                 # The worker may have got further in the last moments.
                 finished = review.continues and entry.state not in ("waiting", "idle")
                 if not (finished or (review.checks_only and entry.state == "done" and not entry.ahead)):
@@ -106,7 +112,7 @@ class Committing:
                     if saved:
                         tables.save_review(entry.id, saved)
                 if not review.continues:
-                    charge(entry, review)
+                    charge(entry, replace(review, usage=self._spent))
                 entry.ahead, entry.accepted = False, accepted or entry.accepted
                 entry.report, entry.started = review.id, review.started
                 tables.put(entry)
@@ -123,29 +129,56 @@ class Committing:
     def _route(self) -> str:
         return route_of(self._session.settings) if uses_worker(self._session) else ""
 
+    def _begin_a_new_run(self) -> None:
+        """What an earlier try at this commit spent is in that try's row of the history."""
+        entry = self._entry and self._stored()
+        if entry and not entry.ahead and entry.state != "waiting":
+            with self._noting_failure(), self._store.editing() as tables:
+                if entry := tables.get(entry.id):
+                    tables.put(replace(entry, usage=Usage(), earlier_usage=Usage()))
+
     def _patience(self, opened: OpenedReview) -> float | None:
         """Seconds to wait for the worker. None if the model can change the outcome, and so is asked here and now."""
         connection, gate = opened.task.model, self._config.gate
-        if connection is None or self._entry is None or waits_in_full(self._config) or not self._may_be_advisory():
+        cannot_block = "never" in (gate.wait, gate.model_blocks, gate.block_on)
+        if connection is None or (gate.model_blocks == "always" and not cannot_block):
             return None
         from codegate.review.model.trial import role_of
 
         # A server that does not even say which model it has must not hold up a commit that it could not block.
         info = connection.model(ADVISORY_SECONDS / 2)
-        cannot_block = gate.wait == "never" or gate.model_blocks == "never"
-        if connection.error or not (
-            cannot_block or (info and role_of(info, self._config, connection.memory) == "advisory")
-        ):
+        role = info and role_of(info, self._config, connection.memory)
+        on_trial = role in (None, "untried") and is_postponed(self._session, self._route)
+        if connection.error or not (cannot_block or on_trial or role == "advisory"):
             return None
         connection.give_up()
         in_vain = info is None or is_slow(connection.memory, info) or connection.error
-        return 0 if gate.wait == "never" or in_vain else ADVISORY_SECONDS - _WINDING_UP_SECONDS
+        return 0 if gate.wait == "never" or on_trial or in_vain else ADVISORY_SECONDS - _WINDING_UP_SECONDS
 
-    def _may_be_advisory(self) -> bool:
-        return self._config.gate.wait == "never" or self._config.gate.model_blocks != "always"
+    def _wait_for_the_worker(self, opened: OpenedReview, listener: Listener, patience: float) -> Review:
+        worker_done = threading.Event()
+        until = Deadline(patience, worker_done)
+        with cancelling_when(lambda: self._stored_state() != "waiting", worker_done):
+            decision = opened.run(Wait(for_worker=until, only_if_it_matters=True), listener)
+        review, entry = decision.review, self._stored()
+        if not review.is_left_to_worker:
+            self._state = state_after(decision)
+            return review
+        if entry and entry.state in ("due", "failed"):
+            self._state = entry.state
+            return _with_cause(review, CONTINUES, entry.reason)
+        if not (entry and entry.state == "waiting"):  # What it reviewed ahead has since got other evidence.
+            self._hand_over()
+        self._state = "waiting"
+        if patience and not until.remaining() and (connection := opened.task.model) and (info := connection.model()):
+            note_slowness(connection.memory, info)
+        return replace(review, continues=True)
 
     def _left_by_the_hook(self, decision: Decision) -> Review:
         review = decision.review
+        if review.is_left_to_worker:
+            self._state = "waiting"
+            return replace(review, continues=True)
         self._state, self._outage = state_after(decision), is_outage(decision)
         goes_on = (
             self._entry
@@ -158,32 +191,15 @@ class Committing:
         self._state = "waiting"
         return replace(_with_cause(review, OUT_OF_TIME, CONTINUES), continues=True)
 
-    def _left_by_the_worker(self, decision: Decision, opened: OpenedReview, patience: float) -> Review:
-        review, entry = decision.review, self._stored()
-        if not any(CONTINUES in cause for cause in review.causes):
-            self._state = state_after(decision)
-            return review
-        if entry and entry.state in ("due", "failed"):
-            self._state = entry.state
-            return _with_cause(review, CONTINUES, entry.reason)
-        if not (entry and entry.state == "waiting"):  # What it reviewed ahead has since got other evidence.
-            self._hand_over()
-        self._state = "waiting"
-        if patience and (connection := opened.task.model) and (info := connection.model()):
-            note_slowness(connection.memory, info)
-        return replace(review, continues=True)
-
     def _hand_over(self, spent: Review | None = None) -> bool:
         assert self._entry
         with self._noting_failure():
             with self._store.editing() as tables:
-                forget_earlier_stagings(tables, self._entry)
-                entry = tables.get(self._entry.id) or self._entry
-                if entry.state != "waiting":  # A new try has the whole of its limits.
-                    entry = replace(entry, usage=self._entry.usage, paid_files=0, paid_lines=0)
+                entry = in_place_of_earlier_stagings(tables, self._entry)
+                entry = entry.to_be_tried()
                 if spent:
                     charge(entry, spent)
-                tables.put(replace(entry, state="waiting", ahead=False, route=self._route))
+                tables.put(replace(entry, ahead=False, route=self._route))
             return call_worker(self._repository, self._session.options.program, self._route)
         return False
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from codegate.background.queue import call_worker
 from codegate.config.sources import in_ci
 from codegate.core.change import Change
@@ -49,10 +51,14 @@ def staged_entry(repository: Repository) -> Entry:
     return new_entry(repository, head, staged_tree(repository), staged_against(repository, head))
 
 
-def forget_earlier_stagings(tables: Tables, staged: Entry) -> None:
+def in_place_of_earlier_stagings(tables: Tables, staged: Entry) -> Entry:
+    """The stored entry, or else the new one, for the caller to put. It takes on what no history has of their usage."""
+    own = tables.get(staged.id) or replace(staged)
     for entry in tables.without_commit():
         if entry.root == staged.root and entry.id != staged.id and not entry.accepted:
             tables.delete(entry)
+            own.earlier_usage = own.earlier_usage.plus(entry.whole_usage) if entry.ahead else own.earlier_usage
+    return own
 
 
 def start_ahead(repository: Repository, program: str, route: str) -> None:
@@ -61,12 +67,9 @@ def start_ahead(repository: Repository, program: str, route: str) -> None:
         return
     staged = staged_entry(repository)
     with started_store(repository).editing() as tables:
-        forget_earlier_stagings(tables, staged)
-        known = tables.get(staged.id)
-        if known is None:
-            staged.state, staged.ahead, staged.route = "waiting", True, route
-            tables.put(staged)
-    if known is None or (known.ahead and known.state == "waiting"):
+        entry = in_place_of_earlier_stagings(tables, replace(staged, state="waiting", ahead=True, route=route))
+        tables.put(entry)
+    if entry.ahead and entry.state == "waiting":
         call_worker(repository, program, route)
 
 

@@ -53,7 +53,7 @@ def _one_at_a_time(store: CommitStore) -> Iterator[None]:
 
 def _as_reported(review: Review, entry: Entry, subject: str) -> Review:
     review.id, review.started = entry.report or review.id, entry.started or review.started
-    review.usage, review.continues = entry.usage, entry.state == "waiting"
+    review.usage, review.continues = entry.whole_usage, entry.state == "waiting"
     review.next_command = None if review.complete else finishing_command(review.program, entry)
     if entry.commit:
         review.commit, review.subject, review.scope = entry.commit, subject, f"commit {entry.commit[:10]}"

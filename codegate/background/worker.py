@@ -15,10 +15,11 @@ from codegate.background.listing import catch_up
 from codegate.background.pushing import note_reviewed, reads_ahead
 from codegate.background.queue import BROUGHT, Call, calls_in, remove_unused_folders, route_of, route_served_in
 from codegate.background.reviewing import charge, open_session, ran_out_of_time, reason_of, state_after
+from codegate.background.trials import hold_if_postponed
 from codegate.config.schema import PUSH_LIMITS, Limits
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline, cancelling_when
-from codegate.core.errors import CodegateError, ModelError, OutOfTime, cause_of
+from codegate.core.errors import CodegateError, ConfigError, ModelError, OutOfTime, cause_of
 from codegate.core.phrase import Phrase
 from codegate.core.text import digest, printable
 from codegate.core.wait import Priority, Wait
@@ -63,10 +64,11 @@ def _next_step(call_file: Path) -> bool:
     os.environ.update({name: os.fsdecode(value) for name, value in call.variables.items()})
     repository = repository_at(call.root, call.git_dir, Path(os.fsdecode(call.common_dir)))
     store = CommitStore(repository.common_dir)
+    program = os.fsdecode(call.program)
+    _hold_trial(repository, call_file, program)
     catch_up(repository)
     with store.reading() as tables:
         waiting = tables.in_state("waiting", route_served_in(call_file.parent))
-    program = os.fsdecode(call.program)
     if waiting:
         # What has yet to be committed comes first, and then the commits in their order.
         entry = min(waiting, key=lambda entry: entry.accepted or bool(entry.commit))
@@ -74,6 +76,17 @@ def _next_step(call_file: Path) -> bool:
     more = bool(waiting) or _read_ahead(repository, call_file, program)
     gc.collect()  # A review leaves cycles that hold native memory.
     return more
+
+
+def _hold_trial(repository: Repository, call_file: Path, program: str) -> None:
+    """Before any review, since it says how much to show the model, and what its findings are worth."""
+    cancel = threading.Event()
+    with (
+        suppress(ConfigError),  # A commit is reviewed under its own config, which may be sound.
+        Session(repository.root, repository, Options(program=program)) as session,
+        cancelling_when(lambda: not call_file.exists(), cancel),
+    ):
+        hold_if_postponed(session, route_served_in(call_file.parent), cancel)
 
 
 def _read_ahead(repository: Repository, call_file: Path, program: str) -> bool:
@@ -194,6 +207,9 @@ class _Job:
                     entry.state, entry.reason = state, reason_of(review)
                     tables.save_review(entry.id, saved)
                 tables.put(entry)
+            elif entry is None and self._entry.ahead:  # More has been staged since, and takes these answers.
+                for newer in [one for one in tables.without_commit() if one.root == self._entry.root][-1:]:
+                    tables.put(replace(newer, earlier_usage=newer.earlier_usage.plus(review.usage)))
 
     def _end(self, state: State, reason: str) -> None:
         with self._store.editing() as tables:

@@ -68,6 +68,7 @@ def present(
     output: Path | None = None,
     *,
     allowed_incomplete: bool = False,
+    with_remarks: bool = True,
 ) -> None:
     if output or format != "text":
         with _reporting_write_errors():
@@ -75,7 +76,13 @@ def present(
     if output or format == "text":
         stream = sys.stderr if output else sys.stdout
         with _reporting_write_errors():
-            show(review, stream, interactive=person_is_reading(), allowed_incomplete=allowed_incomplete)
+            show(
+                review,
+                stream,
+                interactive=person_is_reading(),
+                allowed_incomplete=allowed_incomplete,
+                with_remarks=with_remarks,
+            )
     if review.report_path and config.ui.open_browser:
         from codegate.report.browser import open_in_browser
 

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 ENV_NAME = ".env"
+DISMISSALS_FILE = ".codegate/dismissed.yaml"
 PROJECT_NAME = ".codegate.yaml"
 LOCAL_NAME = ".codegate.local.yaml"
 LOCAL_NAMES = (LOCAL_NAME, ".codegate.local.yml", ".codegate.local.json")

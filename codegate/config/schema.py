@@ -10,6 +10,7 @@ from codegate.core.finding import Lens, Severity
 Positive = A[int, Meta(ge=1)]
 Count = A[int, Meta(ge=0)]
 Seconds = A[float, Meta(gt=0)]
+Dollars = A[float, Meta(ge=0)]
 SPLIT_AT_COMMAS = Meta(extra={"commas": True})  # For a list that may be written as one string.
 Words = A[list[str], SPLIT_AT_COMMAS]
 Language = Literal["en", "zh-CN", "zh-TW", "ja", "ko", "de", "fr"]
@@ -61,6 +62,13 @@ class ProviderOptions(Section, kw_only=True, frozen=True):
     keep_alive: A[str | int, doc("Ollama: how long the model stays loaded, as a duration or in seconds.")] = "30m"
     headers: A[dict[str, str], doc("More HTTP headers for each request.")] = {}
     body: A[dict[str, Any], doc("More fields for each request's JSON body.")] = {}
+
+
+class Price(Section, kw_only=True, frozen=True):
+    input: A[Dollars, doc("US dollars for a million tokens of input.")]
+    output: A[Dollars, doc("The same for output.")]
+    cached_input: A[Dollars | None, doc("For input that is read from the provider's cache. Absent: as `input`.")] = None
+    cache_write: A[Dollars | None, doc("For input that is written to it. Absent: 1.25 times `input`.")] = None
 
 
 class TeamChecks(Section, kw_only=True, frozen=True):
@@ -147,6 +155,7 @@ class Config(Section, kw_only=True, frozen=True):
     extends: A[Words, doc("Config to build on: paths from this file, or `URL@COMMIT#FILE` in git.")] = []
     provider: A[str | None, doc("Who runs the model. Absent: the first of Ollama and LM Studio that answers.")] = None
     provider_options: A[dict[str, ProviderOptions], doc("Options by provider name.")] = {}
+    prices: A[dict[str, Price], doc("What each model costs, by its name, for `status --usage`.")] = {}
     include: A[Words, doc("Gitignore patterns. If there are any, the model sees only files that match.")] = []
     exclude: A[Words, doc("Gitignore patterns that the model never sees. Wins over `include` and `fileTypes`.")] = []
     # Lower case, without the dot, once loaded.

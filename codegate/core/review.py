@@ -192,6 +192,23 @@ class Review(Record, kw_only=True):
         return [file for file in self.files if file.status == status]
 
     @property
+    def is_advised(self) -> bool:
+        """Whether its model only advises."""
+        return self.model is not None and self.model.role == "advisory"
+
+    @property
+    def remarks(self) -> list[Finding]:
+        return list(filter(self.is_remark, self.findings))
+
+    def is_remark(self, finding: Finding) -> bool:
+        """Whether it is only the word of a model that advises."""
+        return self.is_advised and finding.source == "model" and not finding.verified
+
+    @property
+    def is_left_to_worker(self) -> bool:
+        return any(CONTINUES in cause for cause in self.causes)
+
+    @property
     def causes(self) -> list[str]:
         """Of its being incomplete."""
         return [*(file.reason or "" for file in self.files_that_are("unreviewed")), *self.gaps]

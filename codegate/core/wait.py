@@ -17,3 +17,5 @@ class Wait(Struct, frozen=True):
     priority: Priority = Priority.WAITING
     # If set, the worker makes the requests, so that leaving loses none. Its answers are taken until then.
     for_worker: Deadline | None = None
+    # A hook's review: if no answer could change its outcome in time, the model's part is left for the worker.
+    only_if_it_matters: bool = False

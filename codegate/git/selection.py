@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
 
+from codegate.config.names import DISMISSALS_FILE
 from codegate.config.schema import Config
 from codegate.core.change import FileChange
 from codegate.core.paths import folders_above, matcher
@@ -76,6 +77,8 @@ class FileSelection:
 
     def visible(self, path: str) -> bool:
         """Whether a model may be shown the file as context."""
+        if path == DISMISSALS_FILE:
+            return False
         return not self.excluded(path) and (self._included is None or self._included(path))
 
     def chosen(self, path: str) -> bool:
@@ -87,6 +90,8 @@ class FileSelection:
         return not self._endings or f".{name}".endswith(self._endings)  # With the dot, `Dockerfile` is a type too.
 
     def left_out(self, path: str) -> str | None:
+        if path == DISMISSALS_FILE:
+            return Phrase("the list of dismissals, which is scanned but not sent")
         if self.excluded(path):
             return Phrase("matches `exclude`")
         if self._included and not self._included(path):

@@ -12,6 +12,7 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from codegate import __version__
+from codegate.config.names import DISMISSALS_FILE
 from codegate.core.errors import CodegateError
 from codegate.core.text import one_line
 from codegate.lsp import actions, display
@@ -21,7 +22,6 @@ from codegate.lsp.project import View
 from codegate.lsp.workspace import Document, OpenFolder, Workspace
 from codegate.report.browser import open_in_browser
 from codegate.report.i18n import Translator
-from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.session import Options
 
 Argument = dict[str, Any]  # Of a command: the document's `uri` and `version`, the finding's `id`, and any `reason`.

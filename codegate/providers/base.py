@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct, field, json
@@ -11,9 +11,11 @@ from codegate.config.schema import ProviderOptions
 from codegate.core.deadline import Deadline
 from codegate.core.errors import ModelUnavailable
 from codegate.core.memo import Memo
+from codegate.core.spending import Spent
 from codegate.core.text import digest
 
 JsonSchema = dict[str, Any]
+Meter = Callable[[str, str, Spent], None]  # Given a provider and a model, once for each request that the model ran.
 # Tokens. OpenAI's advice: https://developers.openai.com/api/docs/guides/reasoning. Room that is not used is not billed.
 THINKING_ROOM = 25_000
 
@@ -45,9 +47,10 @@ class Request(Struct, kw_only=True, frozen=True):
     schema: JsonSchema | None = None  # An adapter drops the keywords that its server does not take.
     tools: tuple[Tool, ...] = ()
     final: bool = False  # The model must now answer. The tools are still sent, so that nothing earlier changes.
-    # Characters at the start of the first message that another kind of request may repeat. Services put the schema
-    # before the prompt in their cache and charge for writing, so this is marked only with tools or without a schema.
-    shared_start: int = 0
+    # The rest is for servers' caches, which serve a review's code to its ruling only if the two begin alike.
+    shared_start: int = 0  # Characters at the start of the first message.
+    idle_tools: tuple[Tool, ...] = ()  # The ruling's, for a request that has none. They are sent, and cannot be called.
+    shared_schema: JsonSchema | None = None  # Fits both replies, for a service that puts the schema before the prompt.
 
     @property
     def may_call(self) -> bool:
@@ -115,6 +118,7 @@ class Setup(Struct, kw_only=True, frozen=True):
     memory: Memo
     keys: Mapping[str, str] = {}  # Variables in which an API key may be looked up.
     remote_refusal: str | None = None  # Why code may not leave this machine; None if it may.
+    meter: Meter = lambda provider, model, spent: None
     closed: threading.Event = field(default_factory=threading.Event)  # Set when work in flight must stop.
 
     def setting(self, key: str) -> str:

@@ -6,20 +6,24 @@ from importlib.metadata import entry_points
 
 from codegate.core.deadline import Deadline
 from codegate.core.errors import CodegateError, ModelError, ModelUnavailable
+from codegate.core.spending import Spent
 from codegate.providers.base import ModelInfo, Provider, Reply, Request, Setup
 from codegate.providers.errors import brief, require_content
 
 
 class PluginProvider:
     def __init__(self, setup: Setup) -> None:
-        self._name = setup.name
+        self._name, self._meter = setup.name, setup.meter
+        self._model = ""
         with self._faults_as(ModelUnavailable):
             create = entry_points(group="codegate.providers")[setup.name].load()
             self._provider: Provider = create(setup)
 
     def describe(self, deadline: Deadline) -> ModelInfo:
         with self._faults_as(ModelUnavailable):
-            return self._provider.describe(deadline)
+            info = self._provider.describe(deadline)
+            self._model = info.name
+            return info
 
     def warm_up(self) -> None:
         with suppress(Exception):
@@ -27,7 +31,10 @@ class PluginProvider:
 
     def complete(self, request: Request, deadline: Deadline) -> Reply:
         with self._faults_as(ModelError):
-            return require_content(self._provider.complete(request, deadline), request)
+            reply = self._provider.complete(request, deadline)
+            spent = Spent(input_tokens=reply.input_tokens, output_tokens=reply.output_tokens)
+            self._meter(self._name, self._model, spent)
+            return require_content(reply, request)
 
     def close(self) -> None:
         with suppress(Exception):

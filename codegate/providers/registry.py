@@ -17,14 +17,14 @@ from codegate.core.memo import Memo, Transient
 from codegate.core.phrase import Phrase
 from codegate.core.system import find_program
 from codegate.core.text import one_line
-from codegate.providers.base import ModelInfo, Provider, Setup
+from codegate.providers.base import Meter, ModelInfo, Provider, Setup
 from codegate.providers.errors import closed_on_error
 from codegate.providers.lazy import LazyProvider
 
 _ASSUMED_LOCAL_CONTEXT = 16_384
 
 
-def connect(settings: Settings, memory: Memo) -> Provider:
+def connect(settings: Settings, memory: Memo, meter: Meter | None = None) -> Provider:
     """Does no work and never fails: whatever is wrong is raised, as a ModelError, by `describe` and `complete`."""
     config = settings.config
     name = config.provider or destinations.AUTO
@@ -33,6 +33,7 @@ def connect(settings: Settings, memory: Memo) -> Provider:
         refusal = Phrase("localOnly is set; choose a local model")
     options = config.provider_options.get(name, ProviderOptions())
     setup = Setup(name=name, options=options, memory=memory, keys=settings.keys, remote_refusal=refusal)
+    setup = structs.replace(setup, meter=meter) if meter else setup
 
     def open_provider(setup: Setup, deadline: Deadline) -> Provider:
         if settings.model_refusal:

@@ -1,5 +1,6 @@
 """How each vendor's API differs from plain OpenAI chat completions. Addresses and keys: config/destinations.py."""
 
+import re
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -16,6 +17,15 @@ class ThinkingSwitch(Struct, frozen=True):
     level_key: str | None = None  # Where the level goes inside the field. If None, it goes in `reasoning_effort`.
 
 
+class PaidCache(Struct, frozen=True):
+    """A prompt cache that charges for writing, and so holds only what a request marks."""
+
+    mark: dict[str, Any]  # On a part of a message: all that ends here is to be cached.
+    seconds: int  # That an entry lasts after its last use.
+    body: dict[str, Any] = {}  # Added to every request.
+    by_tool_choice: bool = False  # The messages are read again whenever `tool_choice` changes.
+
+
 class Vendor(Struct, kw_only=True, frozen=True):
     protocol: Literal["chat", "azure", "anthropic", "bedrock", "ollama"] = "chat"
     if_unreachable: str = Phrase("check the network and the address")  # What the user is told to do.
@@ -26,19 +36,23 @@ class Vendor(Struct, kw_only=True, frozen=True):
     # of any shape.
     format: Literal["full_schema", "max_items", "strict_schema", "json"] = "strict_schema"
     cap_field: str = "max_tokens"  # The name of the limit on output tokens.
-    native_openai: bool = False  # It takes a schema beside tools.
+    native_openai: bool = False  # It takes a schema beside tools, and puts it before the prompt.
     responses: bool = False  # It has the Responses API too.
     reasoning_effort: bool = False  # Thinking is set by the field of this name.
     thinking_switch: ThinkingSwitch | None = None
     thinking_budget_field: str | None = None  # Takes the level as a number of tokens.
     penalties: dict[str, float] = {}  # Neutral values. A model's own defaults can work against exact quotes.
-    cache_mark: dict[str, Any] = {}  # Marks a part of a message as the end of a prefix to cache.
-    cache_mark_models: str = ""  # A pattern for the models that take the mark.
+    paid_cache: PaidCache | None = None
     quota_is_rate_limit: bool = False  # Its 429 is temporary even if it says "insufficient_quota".
     body: dict[str, Any] = {}  # Added to every request.
 
 
-CACHE_CONTROL = {"cache_control": {"type": "ephemeral"}}
+ANTHROPIC_CACHE = PaidCache({"cache_control": {"type": "ephemeral"}}, 300, by_tool_choice=True)
+# Without the option, each request is written whole: https://developers.openai.com/api/docs/guides/prompt-caching
+_OPENAI_CACHE = PaidCache(
+    {"prompt_cache_breakpoint": {"mode": "explicit"}}, 1800, {"prompt_cache_options": {"mode": "explicit"}}
+)
+_GPT_WITH_PAID_CACHE = r"\bgpt-(5\.[6-9]|[6-9])"  # Older ones cache by themselves, for nothing.
 PENALTIES = {"presence_penalty": 0.0, "frequency_penalty": 0.0}
 LLAMA_PENALTIES = PENALTIES | {"repeat_penalty": 1.0}
 _TEMPLATE_THINKING = ("chat_template_kwargs", {"enable_thinking": False}, {"enable_thinking": True})
@@ -73,8 +87,6 @@ VENDORS = {
         native_openai=True,
         responses=True,
         reasoning_effort=True,
-        cache_mark={"prompt_cache_breakpoint": {"mode": "explicit"}},
-        cache_mark_models=r"^gpt-(5\.[6-9]|[6-9])",  # Older ones find the shared prefix themselves.
     ),
     "azureOpenAI": Vendor(
         protocol="azure",
@@ -102,7 +114,7 @@ VENDORS = {
     "openrouter": Vendor(
         lists_context=True,
         thinking_switch=ThinkingSwitch("reasoning", off={"enabled": False}, on={"enabled": True}, level_key="effort"),
-        cache_mark=CACHE_CONTROL,
+        paid_cache=ANTHROPIC_CACHE,
         # Compression would silently drop the middle of a prompt that is too long.
         body={"plugins": [{"id": "context-compression", "enabled": False}]},
     ),
@@ -112,3 +124,8 @@ VENDORS = {
 def vendor_of(provider: str) -> Vendor:
     """A provider that does not differ needs no row."""
     return VENDORS.get(provider, Vendor())
+
+
+def paid_cache_of(vendor: Vendor, model: str) -> PaidCache | None:
+    """OpenAI's models keep their cache behind any gateway."""
+    return _OPENAI_CACHE if re.search(_GPT_WITH_PAID_CACHE, model, re.IGNORECASE) else vendor.paid_cache

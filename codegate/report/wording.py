@@ -6,7 +6,7 @@ from typing import Literal
 
 from codegate.core.finding import SEVERITIES, Finding, Lens, Severity, Source, density
 from codegate.core.phrase import Phrase
-from codegate.core.review import Review, Suppression
+from codegate.core.review import CONTINUES, Review, Suppression
 from codegate.report.i18n import Translator
 
 _MOST_PLACES = 20
@@ -26,7 +26,7 @@ def outcome(review: Review) -> Standing:
 
 def headline(review: Review, t: Translator) -> str:
     return {
-        "pass": t("Passed"),
+        "pass": t("Checks passed") if review.is_advised else t("Passed"),
         "block": t("Blocked"),
         "incomplete": t("Incomplete"),
         "empty": t("Nothing was reviewed"),
@@ -38,7 +38,8 @@ def reason(review: Review, t: Translator) -> str:
     """What follows the headline: the findings that block, and those that do not."""
     blocking = sum(finding.blocking for finding in review.findings)
     refused = sum(suppression.blocking for suppression in review.suppressions)
-    others = len(review.findings) - blocking
+    remarks = len(review.remarks)
+    others = len(review.findings) - blocking - remarks
     parts = []
     if blocking:
         parts.append(t.plural("{n} blocking finding", "{n} blocking findings", blocking))
@@ -46,11 +47,27 @@ def reason(review: Review, t: Translator) -> str:
         parts.append(t.plural("{n} refused suppression", "{n} refused suppressions", refused))
     if others:
         parts.append(t.plural("{n} non-blocking finding", "{n} non-blocking findings", others))
+    if remarks:
+        parts.append(t.plural("{n} remark from the advisory model", "{n} remarks from the advisory model", remarks))
+    elif review.is_advised and outcome(review) == "pass":
+        parts.append(t("no remark from the advisory model"))
     if parts:
         return listed(parts, t)
     if outcome(review) == "empty":
         return t("no files in {scope}", scope=t.own(review.scope)) if review.scope else t("no files")
     return t("no findings") if review.complete else t("no findings so far")
+
+
+def only_continues(review: Review) -> bool:
+    """Whether nothing is amiss but that the worker has yet to finish."""
+    return review.continues and outcome(review) == "incomplete" and all(cause == CONTINUES for cause in review.causes)
+
+
+def so_far(review: Review, t: Translator) -> str:
+    """The verdict of such a review."""
+    if review.findings:
+        return t("Nothing blocks so far ({findings}), and the model's review continues.", findings=reason(review, t))
+    return t("The checks found nothing, and the model's review continues.")
 
 
 def coverage(review: Review, t: Translator) -> str:
@@ -78,17 +95,20 @@ def model(review: Review, t: Translator) -> str:
     return t("model {name}", name=review.model.name)
 
 
-def account(review: Review, t: Translator) -> str:
+def account(review: Review, t: Translator, *, with_tokens: bool = False) -> str:
     """The verdict line without its headline."""
     parts = [reason(review, t)]
     if review.files:
         parts += [coverage(review, t), model(review, t)]
         parts.append(t("lean review") if review.model and review.model.depth == "lean" else "")
+    if with_tokens and review.model and review.model.remote_host and review.usage.requests:
+        read, written = t.number(review.usage.input_tokens), t.number(review.usage.output_tokens)
+        parts.append(t("{input} tokens in, {output} out", input=read, output=written))
     return t("; ").join(filter(None, parts))
 
 
-def verdict_line(review: Review, t: Translator) -> str:
-    return t("{verdict}: {account}.", verdict=headline(review, t), account=account(review, t))
+def verdict_line(review: Review, t: Translator, *, with_tokens: bool = False) -> str:
+    return t("{verdict}: {account}.", verdict=headline(review, t), account=account(review, t, with_tokens=with_tokens))
 
 
 def causes(review: Review, t: Translator, status: Literal["skipped", "unreviewed"]) -> dict[str, list[str]]:
@@ -103,11 +123,15 @@ def why_incomplete(review: Review, t: Translator) -> list[str]:
     return [*map(t.own, review.gaps), *causes(review, t, "unreviewed")]
 
 
+def advisory(name: str, t: Translator) -> str:
+    return t("{name} is advisory: its remarks do not block, and its silence proves little.", name=name)
+
+
 def notes(review: Review, t: Translator) -> list[str]:
     """What a reader needs in order to weigh the findings."""
     said = [t.own(notice) for notice in review.notices]
-    if review.model and review.model.role == "advisory":
-        said.append(t("{name} is advisory: its findings do not block.", name=review.model.name))
+    if review.model and review.is_advised:
+        said.append(advisory(review.model.name, t))
     if n := review.dropped_claims:
         one = t.plural(
             "Dropped {n} claim whose quote is not in the code.",

@@ -37,6 +37,7 @@ from codegate.review.policy import Policy
 from codegate.review.references import check_references
 from codegate.review.select import as_seen_here, select, selection_gaps, unreviewed
 from codegate.review.unshown import UnshownSecrets
+from codegate.review.waiting import cannot_block, checks_block, is_out_of_reach, only_documents
 
 if TYPE_CHECKING:
     from codegate.providers.base import Request
@@ -44,6 +45,7 @@ if TYPE_CHECKING:
     from codegate.review.model.reviewer import Reviewer
 
 _WAITING = Phrase("waiting for the model")
+_DESCRIBE_SECONDS = 0.3  # For a server to say which model it has, when nothing is to be asked of it.
 
 log = logging.getLogger(__name__)
 
@@ -77,6 +79,8 @@ def review(task: Task, records: Records, wait: Wait, listener: Listener | None =
     draft = _Draft(task, listener)
     draft.select_and_check()  # All is masked from here on.
     decider = draft.follow(records)
+    if wait.only_if_it_matters and draft.is_decided(decider):
+        wait = _left_to_worker(wait, task)
     reviewer, no_model = draft.set_up_model(decider, records.answers, wait)
     if reviewer is None:
         return draft.decide(decider, no_model)
@@ -87,6 +91,10 @@ def review(task: Task, records: Records, wait: Wait, listener: Listener | None =
 
     reviewer.make_plan()  # Only what has no answer is to be asked.
     _refuse_a_large_bill(task, reviewer)
+    if wait.only_if_it_matters and not wait.for_worker and _is_in_vain(task, reviewer, decider):
+        wait = _left_to_worker(wait, task)
+    if wait.for_worker:
+        reviewer.client.stopped_by = LeftToWorker(CONTINUES)
     tally = Tally(reviewer)
     for _ in work_through(reviewer, decider, tally, wait.for_worker):
         so_far = partial(draft.so_far, decider, partial(tally.result, _WAITING))
@@ -108,6 +116,24 @@ def rehearse(task: Task, records: Records) -> tuple[Review, list["Request"]]:
     reviewer.make_plan()
     result, requests = first_requests(reviewer, decider)
     return draft.decide(decider, result).review, requests
+
+
+def _is_in_vain(task: Task, reviewer: "Reviewer", decider: Decider) -> bool:
+    """A push is the last chance to block, so it waits for any model that could."""
+    if cannot_block(reviewer):
+        return True
+    return not (task.change.has_commits or decider.awaits_a_ruling) and is_out_of_reach(reviewer)
+
+
+def _left_to_worker(wait: Wait, task: Task) -> Wait:
+    """Unless the server is known to be down, which is quick to say and the user should hear."""
+    if task.model is None:
+        return wait
+    task.model.model(_DESCRIBE_SECONDS)
+    if task.model.error and not wait.for_worker:
+        return wait
+    task.model.give_up()
+    return replace(wait, for_worker=Deadline(0))
 
 
 def _refuse_a_large_bill(task: Task, reviewer: "Reviewer") -> None:
@@ -192,13 +218,22 @@ class _Draft:
         followed, held = list(filter(None, map(follower.follow, read))), list(still_there(unread, late, policy))
         return Decider(change, policy, checked, self._silencer(), followed, follower, ids, held)
 
+    def is_decided(self, decider: Decider) -> bool:
+        """Whether the hook's outcome is known without the model."""
+        files, policy = self._files_for_the_model(), self._task.policy
+        if not (files and self._task.model):
+            return False
+        if not (self._change.has_commits or decider.awaits_a_ruling) and only_documents(files, policy):
+            return True
+        return checks_block(decider.decide(replace(self._heading, running=True), ModelReview()).review)
+
     def set_up_model(
         self, decider: Decider, answers: Memo, wait: Wait, rehearsal: bool = False
     ) -> tuple["Reviewer | None", ModelReview]:
         """The reviewer, or else what became of the model's files without one."""
         task, change, connection = self._task, self._change, self._task.model
         files = self._files_for_the_model()
-        if connection is None or self._checked.late or not (files or any(one.due for one in decider.open_blocks)):
+        if connection is None or self._checked.late or not (files or decider.awaits_a_ruling):
             return None, ModelReview()
         from codegate.review.model.client import reason_for
         from codegate.review.model.reviewer import Reviewer
@@ -215,8 +250,6 @@ class _Draft:
         reviewer = Reviewer(
             connection, info, change, files, policy, scanner, self._evidence, answers, priority, self._checked.facts
         )
-        if wait.for_worker:
-            reviewer.client.stopped_by = LeftToWorker(CONTINUES)
         return reviewer, ModelReview()
 
     def decide(self, decider: Decider, model: ModelReview, *, running: bool = False) -> Decision:

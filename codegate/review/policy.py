@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from codegate.checks.secrets import SecretScanner
 from codegate.config.folders import FolderConfig, read_folder_configs, with_folders
+from codegate.config.names import DISMISSALS_FILE
 from codegate.config.schema import Config, Gate
 from codegate.config.settings import Settings
 from codegate.core.change import Change, Fetching, ProjectFiles
@@ -14,7 +15,7 @@ from codegate.core.errors import GitError
 from codegate.core.finding import Severity, at_least
 from codegate.core.phrase import Phrase
 from codegate.git.selection import FileSelection
-from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, parse_dismissals
+from codegate.review.gate.dismissals import Dismissal, parse_dismissals
 from codegate.review.team.instructions import Instructions, find_instructions
 from codegate.rules.book import LensesBelow, RuleBook, load_rules
 from codegate.rules.presets import PRESETS

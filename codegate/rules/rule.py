@@ -20,7 +20,7 @@ class Rule(Struct, kw_only=True, frozen=True, rename="camel"):
     id: str
     lens: Lens
     severity: Severity
-    title: str  # Names the defect in one short line. It is all that a model is told of a built-in rule.
+    title: str  # Names the defect in one short line. It is the most that a model is told of a built-in rule.
     languages: tuple[str, ...] = ()  # Empty means any.
     paths: tuple[str, ...] = ()  # Gitignore patterns; none means everywhere.
     preset: str | None = None  # The rule is on only with this preset.

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from codegate.core.open_finding import branch_key
 from codegate.core.review import Usage
@@ -63,12 +64,23 @@ class Entry(Struct, kw_only=True):
     report: str = ""  # The id of the run that later reviews complete.
     started: str = ""
     usage: Usage = field(default_factory=Usage)
+    earlier_usage: Usage = field(default_factory=Usage)  # Of earlier tries, and of what was staged before.
     paid_files: int = 0
     paid_lines: int = 0
 
     @property
     def id(self) -> str:
         return change_id(self.parent, self.tree)
+
+    @property
+    def whole_usage(self) -> Usage:
+        return self.usage.plus(self.earlier_usage)
+
+    def to_be_tried(self) -> "Entry":
+        """Waiting for the worker. A new try has the whole of its limits."""
+        if self.state == "waiting":
+            return self
+        return replace(self, state="waiting", usage=Usage(), earlier_usage=self.whole_usage, paid_files=0, paid_lines=0)
 
 
 class CommitRow(NamedTuple):

@@ -5,10 +5,9 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from codegate.config.names import CONFIG_NAMES, ENV_NAME
+from codegate.config.names import CONFIG_NAMES, DISMISSALS_FILE, ENV_NAME
 from codegate.git.activity import matching_ignore_rules, tracked_though_ignored
 from codegate.git.repository import Repository
-from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.rules.book import RULES_FOLDER
 
 # These count even where git ignores them.

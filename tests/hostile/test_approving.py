@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from codegate.config.names import DISMISSALS_FILE
 from codegate.git.scope import Range
-from codegate.review.gate.dismissals import DISMISSALS_FILE
 from tests.support.fake_secrets import stripe_key
 from tests.support.reviewing import review
 

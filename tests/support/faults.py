@@ -14,7 +14,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 
-from codegate.review.gate.dismissals import DISMISSALS_FILE, parse_dismissals
+from codegate.config.names import DISMISSALS_FILE
+from codegate.review.gate.dismissals import parse_dismissals
 from tests.support.fake_secrets import stripe_key
 from tests.support.model import Http
 from tests.support.repo import CODEGATE, Repo

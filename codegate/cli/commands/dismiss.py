@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
+from codegate.config.names import DISMISSALS_FILE
 from codegate.core.errors import UsageError
 from codegate.core.system import shell_command
 from codegate.core.text import one_line
 from codegate.git.repository import Repository
-from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.session import Session
 
 

@@ -22,7 +22,7 @@ from codegate.git.repository import Repository, open_repository
 if TYPE_CHECKING:
     from codegate.config.schema import Config
     from codegate.core.review import Review
-    from codegate.git.scope import Push, Scope
+    from codegate.git.scope import Push
     from codegate.session import Options, Session
 
 _BLOCKED = 1
@@ -32,6 +32,13 @@ class _Reviewed(NamedTuple):
     session: "Session"
     config: "Config"
     review: "Review"
+
+    @property
+    def shows_remarks(self) -> bool:
+        """An advisory model's remarks are left to the report, unless the user has asked to wait for them."""
+        from codegate.background.committing import waits_in_full
+
+        return waits_in_full(self.config)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -142,11 +149,16 @@ def _late_findings(session: "Session", repository: Repository, review: "Review",
 
 
 def _gate_range(repository: Repository, base: str, head: str) -> int:
+    from codegate.cli.output import showing_progress
     from codegate.config.schema import HOOK_LIMITS
+    from codegate.core.wait import Wait
     from codegate.git.scope import Range
 
     with _session(repository, HOOK_LIMITS, f"{base}...{head}") as session:
-        return _conclude([_review(session, Range(base, head, from_merge_base=True))])
+        scope = Range(base, head, from_merge_base=True)
+        with showing_progress(session, in_pipes=False) as listener, session.opened(scope) as opened:
+            review = opened.keep(opened.run(Wait(), listener).review)
+        return _conclude([_Reviewed(session, opened.task.policy.config, review)])
 
 
 def _gate_pushes(repository: Repository, remote: list[str]) -> int:
@@ -186,23 +198,17 @@ def _gate_pushes(repository: Repository, remote: list[str]) -> int:
 
 
 def _review_push(repository: Repository, push: "Push") -> _Reviewed:
-    from codegate.background.pushing import note_reviewed
+    from codegate.background.pushing import note_reviewed, review_push
+    from codegate.cli.output import showing_progress
     from codegate.config.schema import PUSH_LIMITS
     from codegate.git.revisions import resolve
 
     ends = resolve(repository.git, push)
     with _session(repository, PUSH_LIMITS, f"{ends.old[:12]}..{ends.new[:12]}") as session:
-        reviewed = _review(session, push)
-        note_reviewed(repository, push, reviewed.review)
-        return reviewed
-
-
-def _review(session: "Session", scope: "Scope") -> _Reviewed:
-    from codegate.cli.output import showing_progress
-    from codegate.core.wait import Wait
-
-    with showing_progress(session, in_pipes=False) as listener, session.opened(scope) as opened:
-        return _Reviewed(session, opened.task.policy.config, opened.keep(opened.run(Wait(), listener).review))
+        with showing_progress(session, in_pipes=False) as listener, session.opened(push) as opened:
+            review = opened.keep(review_push(session, repository, push, opened, listener))
+        note_reviewed(repository, push, review)
+        return _Reviewed(session, opened.task.policy.config, review)
 
 
 def _session(
@@ -239,12 +245,12 @@ def _conclude(reviewed: list[_Reviewed], remarks: str = "") -> int:
 
     reviewed = sorted(reviewed, key=_gravity)
     if reviewed and format_variable() == "text" and not person_is_reading():
-        last = reviewed[-1].review
-        if remarks or reviewed[1:] or last.findings or to_text(last).count("\n") > 1:
-            remarks = opening_line(last, sys.stderr) + remarks
+        last = reviewed[-1]
+        if remarks or reviewed[1:] or to_text(last.review, with_remarks=last.shows_remarks).count("\n") > 1:
+            remarks = opening_line(last.review, sys.stderr) + remarks
     with suppress(OSError):
         write(sys.stderr, remarks)
-    codes = {0, *(_show(*one) for one in reviewed)}
+    codes = {0, *(_show(one) for one in reviewed)}
     return _BLOCKED if _BLOCKED in codes else max(codes)
 
 
@@ -256,15 +262,23 @@ def _gravity(one: _Reviewed) -> tuple[bool, ...]:
     return review.verdict == "block", refused, not review.complete, bool(review.findings), bool(review.files)
 
 
-def _show(session: "Session", config: "Config", review: "Review") -> int:
+def _show(one: _Reviewed) -> int:
     """Gives the review's own exit code."""
     from codegate.cli.options import format_variable
     from codegate.cli.output import EXIT_CODES, present
     from codegate.review.gate.verdict import lets_through
 
+    session, config, review = one
     gate = config.gate
     allowed_incomplete = review.verdict == "incomplete" and lets_through(review, gate)
-    present(session, config, review, format_variable(), allowed_incomplete=allowed_incomplete)
+    present(
+        session,
+        config,
+        review,
+        format_variable(),
+        allowed_incomplete=allowed_incomplete,
+        with_remarks=one.shows_remarks,
+    )
     code = 0 if allowed_incomplete else EXIT_CODES[review.verdict]
     if gate.confirm and (review.findings or review.verdict != "pass"):
         return _ask_to_go_on(review, code)

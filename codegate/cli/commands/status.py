@@ -11,25 +11,32 @@ from codegate.background.listing import Listed, listed_commits
 from codegate.cli.messages import program
 from codegate.core.finding import Finding
 from codegate.git.repository import open_repository
+from codegate.report import wording
 from codegate.report.formats.json import dump
 from codegate.report.i18n import Translator, translator
 from codegate.report.terminal.commits import draw_commit, draw_findings
 from codegate.report.terminal.screen import Screen, write
+from codegate.report.usage import by_day, draw_usage, total
 from codegate.review.gate.merge import gravest_first
+from codegate.review.model.trial import role_of
 from codegate.session import Options, Session
 
 _MOST_SHOWN = 50
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--all", action="store_true", help="also the reviewed commits with no open finding")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--usage", action="store_true", help="requests, tokens and their cost, by day and model")
+    either.add_argument("--all", action="store_true", help="also the reviewed commits with no open finding")
     parser.add_argument("--format", choices=["text", "json"], default="text", help="json always has all of them")
 
 
 def run(arguments: argparse.Namespace) -> int:
     repository = open_repository(Path.cwd())
     with Session(repository.root, repository, Options(no_model=True, program=program())) as session:
-        commits = listed_commits(repository)
+        if arguments.usage:
+            return _show_usage(session, arguments.format)
+        commits, adviser = listed_commits(repository), _advisory_model(session)
         session.migrate()
         standing = standing_findings(session, repository, session.findings.all(), {one.commit for one in commits})
         language = session.settings.config.language
@@ -44,8 +51,27 @@ def run(arguments: argparse.Namespace) -> int:
         t = translator(language, sys.stdout.encoding)
         _draw_unlisted(screen, [one for one in standing if not one.commit], t)
         _draw(screen, commits, findings, t, arguments.all)
+        if adviser and commits:
+            screen.say((wording.advisory(adviser, t), "dim"))
         write(sys.stdout, screen.text())
     return 0
+
+
+def _show_usage(session: Session, format: str) -> int:
+    config = session.settings.config
+    days = by_day(session.ledger.lines(), config.prices)
+    if format == "json":
+        write(sys.stdout, dump(msgspec.to_builtins({"version": 1, "usage": days, "total": total(days)})))
+    else:
+        screen = Screen.of(sys.stdout)
+        draw_usage(screen, days, translator(config.language, sys.stdout.encoding))
+        write(sys.stdout, screen.text())
+    return 0
+
+
+def _advisory_model(session: Session) -> str | None:
+    info = session.last_model()
+    return info.name if info and role_of(info, session.settings.config, session.memory) == "advisory" else None
 
 
 def _as_json(listed: Listed, findings: list[Finding]) -> dict[str, object]:

@@ -88,7 +88,7 @@ class _NewsPrinter:
         if self._last.get(repository) == news:
             return
         self._last[repository] = news
-        _say(f"{time.strftime('%X')} {repository.root.name}: {wording.verdict_line(review, t)}")
+        _say(f"{time.strftime('%X')} {repository.root.name}: {wording.verdict_line(review, t, with_tokens=True)}")
         new = [f"{wording.place(f)} {t.phrase(f.title)} (id {f.id})" for f in review.findings if f.state == "new"]
         for line in (causes + new)[:_MOST_LISTED]:
             _say(f"  {line}")

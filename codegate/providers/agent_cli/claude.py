@@ -3,6 +3,7 @@
 import os
 from typing import Any
 
+from codegate.core.spending import Spent, dollars
 from codegate.providers.agent_cli.program import SYSTEM_FILE, AgentProgram, Invocation, ProgramOutput
 from codegate.providers.base import Setup
 
@@ -37,8 +38,13 @@ def _read_output(events: list[dict[str, Any]]) -> ProgramOutput:
         text=result["result"],
         finished=result.get("stop_reason") in (None, "end_turn", "stop_sequence"),
         cut_off=result.get("stop_reason") == "max_tokens",
-        input_tokens=sum(usage.get(count) or 0 for count in _INPUT_COUNTS),
-        output_tokens=usage["output_tokens"],
+        spent=Spent(
+            input_tokens=sum(usage.get(count) or 0 for count in _INPUT_COUNTS),
+            cached_tokens=usage.get("cache_read_input_tokens") or 0,
+            cache_write_tokens=usage.get("cache_creation_input_tokens") or 0,
+            output_tokens=usage["output_tokens"],
+            cost=dollars(result.get("total_cost_usd")),
+        ),
     )
 
 
@@ -48,5 +54,7 @@ PROGRAM = AgentProgram(
     remote_host="Claude Code's provider",
     npm_package="@anthropic-ai/claude-code",
     login_command="claude auth login",
+    login_status=("auth", "status"),
+    logged_out=r'"loggedIn":\s*false',
     key_variables=("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
 )

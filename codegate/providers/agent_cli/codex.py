@@ -65,8 +65,9 @@ def _read_output(events: list[dict[str, Any]]) -> ProgramOutput:
             output.error = event["error"]["message"]
         elif event["type"] == "turn.completed":
             output.finished = True
-            output.input_tokens = event["usage"]["input_tokens"]
-            output.output_tokens = event["usage"]["output_tokens"]
+            output.spent.input_tokens = event["usage"]["input_tokens"]
+            output.spent.cached_tokens = event["usage"].get("cached_input_tokens") or 0
+            output.spent.output_tokens = event["usage"]["output_tokens"]
     return output
 
 
@@ -76,5 +77,7 @@ PROGRAM = AgentProgram(
     remote_host="Codex's provider",
     npm_package="@openai/codex",
     login_command="codex login",
+    login_status=("login", "status"),
+    logged_out="not logged in",
     key_variables=("CODEX_API_KEY", "OPENAI_API_KEY"),
 )

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from codegate.core.spending import dollars
 from codegate.providers.agent_cli.program import AgentProgram, Invocation, ProgramOutput
 from codegate.providers.base import Setup
 
@@ -47,9 +48,14 @@ def _read_output(events: list[dict[str, Any]]) -> ProgramOutput:
         elif event["type"] == "step_finish":
             output.finished = event["part"]["reason"] == "stop"
             output.cut_off = event["part"]["reason"] == "length"
-            tokens = event["part"]["tokens"]
-            output.input_tokens += tokens["input"] + sum(tokens.get("cache", {}).values())
-            output.output_tokens += tokens["output"] + tokens.get("reasoning", 0)
+            tokens, spent = event["part"]["tokens"], output.spent
+            cache = tokens.get("cache", {})
+            spent.input_tokens += tokens["input"] + sum(cache.values())
+            spent.cached_tokens += cache.get("read", 0)
+            spent.cache_write_tokens += cache.get("write", 0)
+            spent.output_tokens += tokens["output"] + tokens.get("reasoning", 0)
+            if cost := dollars(event["part"].get("cost")):  # It says zero for a model whose price it does not know.
+                spent.cost = (spent.cost or 0) + cost
     return output
 
 
@@ -59,5 +65,7 @@ PROGRAM = AgentProgram(
     remote_host="OpenCode's provider",
     npm_package="opencode-ai@1",
     login_command="opencode auth login",
+    login_status=("auth", "list"),
+    logged_out=r"\b0 credentials",
     refused_from_version=2,  # It uses a shared background server, which may not see our variables.
 )

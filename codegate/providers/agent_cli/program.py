@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from codegate.core.spending import Spent
 from codegate.providers.base import Setup
 
 SYSTEM_FILE = "instructions.txt"  # Holds the system prompt, in the otherwise empty folder where the program runs.
@@ -20,8 +21,7 @@ class ProgramOutput(Struct, kw_only=True):
     error: str = ""
     finished: bool = False
     cut_off: bool = False
-    input_tokens: int = 0
-    output_tokens: int = 0
+    spent: Spent = field(default_factory=Spent)
 
 
 class AgentProgram(Struct, kw_only=True, frozen=True):
@@ -32,6 +32,8 @@ class AgentProgram(Struct, kw_only=True, frozen=True):
     remote_host: str  # In words, since only the program knows the address.
     npm_package: str
     login_command: str
+    login_status: tuple[str, ...]  # Arguments with which it says, on this machine alone, whether it is logged in,
+    logged_out: str  # and a pattern for its words if it is not. It may also exit with an error.
     # It prefers a key in these to its login, and then bills the API. A configured key is given in the first.
     key_variables: tuple[str, ...] = ()
     refused_from_version: int | None = None  # A major version whose tools the invocation may not switch off.

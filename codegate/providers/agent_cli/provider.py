@@ -14,6 +14,7 @@ import msgspec
 from codegate.core.deadline import Deadline
 from codegate.core.errors import MalformedReply, ModelError, ModelUnavailable, OutOfTime, RequestTimedOut
 from codegate.core.phrase import Phrase
+from codegate.core.spending import Spent
 from codegate.core.system import RUN_BY_CODEGATE, environment_without_git, find_program, run_program
 from codegate.core.text import decode
 from codegate.providers.agent_cli import text_tools
@@ -91,17 +92,29 @@ class AgentCliProvider:
         invocation = self._program.invocation(self._setup, system)
         if self._setup.options.model:
             invocation.arguments.extend(["--model", self._setup.options.model])
-        process = self._run(invocation, deadline, system, text_tools.prompt_text(request))
+        deadline.check()
+        try:
+            process = self._run(invocation, deadline, system, text_tools.prompt_text(request))
+        except (OutOfTime, RequestTimedOut):
+            self._count(Spent(unanswered=1))
+            raise
         output = self._read_output(process)
-        message = text_tools.read_turn(output.text, request)
-        reply = Reply(message=message, input_tokens=output.input_tokens, output_tokens=output.output_tokens)
+        message, spent = text_tools.read_turn(output.text, request), output.spent
+        reply = Reply(message=message, input_tokens=spent.input_tokens, output_tokens=spent.output_tokens)
         return require_content(reply, request)
+
+    def is_logged_in(self, deadline: Deadline) -> bool:
+        process = self._run(Invocation(list(self._program.login_status)), deadline)
+        return not (process.returncode or mentions(decode(process.stdout + process.stderr), self._program.logged_out))
 
     def close(self) -> None:
         """Waits for the programs to be ended, since they would outlive this process."""
         self._setup.closed.set()
         with self._finished:
             self._finished.wait_for(lambda: not self._running, _EXIT_SECONDS)
+
+    def _count(self, spent: Spent) -> None:
+        self._setup.meter(self._setup.name, self._setup.options.model or "default", spent)
 
     def _major_version(self, deadline: Deadline) -> int:
         file = self._path.stat()
@@ -162,8 +175,9 @@ class AgentCliProvider:
                 )
                 raise ModelUnavailable(f"{name} failed ({brief(problem)}); {remedy}")
             raise ModelError(f"{name} failed ({brief(problem)}); check that it works by hand")
+        self._count(output.spent)
         if output.cut_off:
-            raise reached_cap(thought=False, tokens=(0, 0))
+            raise reached_cap(thought=False, tokens=(output.spent.input_tokens, output.spent.output_tokens))
         if not output.finished:
             raise declined(f"{name} ended before the model finished")
         return output

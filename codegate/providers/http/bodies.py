@@ -23,7 +23,7 @@ def read_body(body: bytes) -> Any:
     lines = body.splitlines()
     is_sse = any(line.startswith((b"data:", b"error: {")) for line in lines)
     events = list(_events(lines)) if is_sse else [_json(line) for line in lines if line.startswith(b"{")]
-    return next((event for event in events if error_in(event)), events if is_sse else None)
+    return next((event for event in events if error_in(event)), events if is_sse or (events and all(events)) else None)
 
 
 def error_in(value: Any) -> dict[str, Any] | None:

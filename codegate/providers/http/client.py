@@ -1,12 +1,9 @@
 """A JSON client for one model server, with time limits, retries, and fewer requests at once when the server is busy."""
 
 import json
-import math
 import random
-import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 from urllib.parse import urlencode
 
@@ -26,7 +23,7 @@ from codegate.core.errors import (
 from codegate.core.phrase import Phrase
 from codegate.core.text import clip
 from codegate.providers.base import Setup
-from codegate.providers.errors import brief
+from codegate.providers.errors import brief, overflow
 from codegate.providers.http.bodies import error_in, read_body, words_in
 from codegate.providers.http.endpoint import Endpoint
 from codegate.providers.http.errors import (
@@ -34,17 +31,21 @@ from codegate.providers.http.errors import (
     KeyRefused,
     PermanentFailure,
     RequestRejected,
+    SharedContextFull,
     TemporaryFailure,
     classify,
 )
+from codegate.providers.http.throttle import Throttle
 from codegate.providers.http.transport import (
     POLL_SECONDS,
     ConnectionDropped,
     HttpResponse,
+    Reader,
     ServerUnreachable,
     StopCheck,
     Transport,
 )
+from codegate.providers.remembered import RememberedFact
 from codegate.providers.vendors import vendor_of
 
 T = TypeVar("T")
@@ -66,12 +67,12 @@ class ApiClient:
         for name, value in endpoint.headers.items():
             headers[name.lower()] = value
         self._transport = Transport(endpoint, headers)
-        self._throttle = Throttle()
+        self._throttle = Throttle(RememberedFact(setup.memory, int, "slots", endpoint.url, setup.options.model or ""))
         self.last_refusal: ModelError | None = None  # Of a probe of a standard path.
 
-    def generate(self, url: str, body: Mapping[str, Any], deadline: Deadline) -> Any:
+    def generate(self, url: str, body: Mapping[str, Any], deadline: Deadline, reader: Reader | None = None) -> Any:
         """A request that runs the model, and so may take long."""
-        return self._request(url, body, deadline, self.setup.request_timeout)
+        return self._request(url, body, deadline, self.setup.request_timeout, reader=reader)
 
     def fetch(
         self, url: str, type: type[T], deadline: Deadline, body: Mapping[str, Any] | None = None, *, retry: bool = True
@@ -99,7 +100,13 @@ class ApiClient:
 
     def stream(self, url: str, body: Mapping[str, Any], deadline: Deadline, sink: Callable[[bytes], None]) -> None:
         """Gives the response's bytes to `sink` as they come. Never retries."""
-        response = self._exchange(url, msgspec.json.encode(body), self._stop_check(deadline), sink)
+
+        def hand_on(received: bytearray) -> bool:
+            sink(bytes(received))
+            received.clear()
+            return False
+
+        response = self._exchange(url, msgspec.json.encode(body), self._stop_check(deadline), hand_on)
         if response.status != 200:
             self._json_or_error(response)
 
@@ -118,7 +125,14 @@ class ApiClient:
         self._transport.close()
 
     def _request(
-        self, url: str, body: Mapping[str, Any] | None, deadline: Deadline, timeout: float | None, *, retry: bool = True
+        self,
+        url: str,
+        body: Mapping[str, Any] | None,
+        deadline: Deadline,
+        timeout: float | None,
+        *,
+        retry: bool = True,
+        reader: Reader | None = None,
     ) -> Any:
         retries = self.setup.options.request.retries
         payload = None if body is None else _encode(body)
@@ -126,10 +140,19 @@ class ApiClient:
         failures = 0
         waited = 0.0
         while True:
-            with self._throttle.turn(check_stop):
+            with self._throttle.turn(check_stop) as flight:
                 try:
-                    response = self._exchange(url, payload, self._stop_check(deadline, timeout))
+                    response = self._exchange(url, payload, self._stop_check(deadline, timeout), reader)
                     value = self._json_or_error(response)
+                except SharedContextFull as error:
+                    if flight.most_at_once > 1:
+                        self._throttle.stay_below(flight)
+                        continue
+                    # Another client may have filled it. If not, only a smaller request will do.
+                    if failures >= retries:
+                        raise overflow(self.setup, self.quote(error.server_text)) from None
+                    wait = self._seconds_until_retry(error, failures, deadline)
+                    failures += 1
                 except (TemporaryFailure, ConnectionDropped, ServerUnreachable) as error:
                     if isinstance(error, TemporaryFailure) and not retry:
                         raise
@@ -181,14 +204,14 @@ class ApiClient:
         return check_stop
 
     def _exchange(
-        self, url: str, body: bytes | None, check_stop: StopCheck, sink: Callable[[bytes], None] | None = None
+        self, url: str, body: bytes | None, check_stop: StopCheck, reader: Reader | None = None
     ) -> HttpResponse:
         endpoint = self.endpoint
         if endpoint.query:
             separator = "&" if "?" in url else "?"
             url += separator + urlencode(endpoint.query)
         try:
-            return self._transport.exchange(url, body, check_stop, sink)
+            return self._transport.exchange(url, body, check_stop, reader)
         except ServerUnreachable as error:
             why = self.quote(str(error))
             start = vendor_of(self.setup.name).if_unreachable
@@ -214,42 +237,6 @@ class ApiClient:
             f"the reply from {self.endpoint.url} cannot be read ({self.quote(detail)}); "
             f"check the provider and {self.setup.setting('baseURL')}"
         )
-
-
-class Throttle:
-    """Halves the requests in flight when the server is busy, and allows one more after each round of successes."""
-
-    def __init__(self) -> None:
-        self._in_flight = 0
-        self._limit = math.inf
-        self._resume_at = 0.0
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def turn(self, check_stop: StopCheck) -> Iterator[None]:
-        """Waits until one more request may be in flight, and counts it until the block ends."""
-        with self._changed:
-            while self._in_flight + 1 > self._limit or time.monotonic() < self._resume_at:
-                check_stop()
-                self._changed.wait(POLL_SECONDS)
-            self._in_flight += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._in_flight -= 1
-                self._changed.notify_all()
-
-    def speed_up(self) -> None:
-        with self._changed:
-            self._limit += 1 / self._limit
-
-    def slow_down(self, pause: float) -> bool:
-        """Call this during a turn. Returns whether other requests are in flight too."""
-        with self._changed:
-            self._limit = max(1, min(self._limit, self._in_flight) / 2)
-            self._resume_at = max(self._resume_at, time.monotonic() + pause)
-            return self._in_flight > 1
 
 
 def _is_busy(error: ModelError) -> bool:

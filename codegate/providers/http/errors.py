@@ -30,6 +30,10 @@ _NO_MEMORY = r"requires more system memory|insufficient system resources"
 _NO_MODEL = r"model_not_found|DeploymentNotFound|(invalid|unknown|not a valid) model|model not exist|no models loaded"
 _BAD_MODEL_JSON = r"json_validate_failed|tool_use_failed|error parsing tool call"
 _BUSY = r"overloaded_error|rate_limit"  # For an error that came with status 200.
+# llama.cpp's words, which Ollama and LM Studio pass on: https://github.com/ggml-org/llama.cpp/issues/23652
+_SLOTS_FULL = (
+    r"context size has been exceeded|find (a|free) (memory slot|kv cache slot|space in the kv)|kv cache is full"
+)
 # Gemini has a field for the wait. OpenAI, Groq and Azure put it in a sentence.
 _WAIT_IN_BODY = r'(?:"retryDelay":\s*"|(?:retry|try again) (?:in|after) )(?:(\d{1,4})m)?(\d{1,6}(?:\.\d+)?) ?(ms|s)'
 
@@ -50,6 +54,10 @@ class TemporaryFailure(RequestRejected):
         super().__init__(message, server_text, status)
         self.busy = busy  # Sending fewer requests at once would help.
         self.retry_after = retry_after  # In seconds.
+
+
+class SharedContextFull(TemporaryFailure):
+    """The server gave this request up for lack of context, which its parallel requests share."""
 
 
 class PermanentFailure(ModelUnavailable):
@@ -83,16 +91,16 @@ def classify(response: HttpResponse, value: Any, setup: Setup, endpoint: Endpoin
     permanent = _permanent_failure(status, text, cause, setup, endpoint)
     if permanent:
         return permanent
-    # llama.cpp's slots share one context, and this is its error when they fill it together:
-    # https://github.com/ggml-org/llama.cpp/issues/23652
-    slots_full = status == 500 and mentions(text, "context size has been exceeded")
+    if mentions(text, _SLOTS_FULL):
+        problem = Phrase("{a}; try later, or lower {b}", a=cause, b=setup.setting("concurrencyFiles"))
+        return SharedContextFull(problem, text, status, busy=True, retry_after=None)
     # A rate limit's message also speaks of too many tokens.
-    if status == 413 or (status != 429 and not slots_full and mentions_overflow(text)):
+    if status == 413 or (status != 429 and mentions_overflow(text)):
         return overflow(setup, quoted or f"HTTP {status}")
     if mentions(text, _BAD_MODEL_JSON):
         return MalformedReply(f"the model's reply was not valid JSON ({quoted}); run again, or choose a stronger model")
     if _should_retry(status, response.headers):
-        busy = slots_full or status in (429, 503, 529) or mentions(text, _BUSY)
+        busy = status in (429, 503, 529) or mentions(text, _BUSY)
         problem = Phrase("{a}; see its log, or try later", a=cause)
         if busy:
             problem = Phrase("{a}; try later, or lower {b}", a=cause, b=setup.setting("concurrencyFiles"))

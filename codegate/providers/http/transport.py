@@ -32,6 +32,8 @@ POLL_SECONDS = 0.05
 _CONNECT_SECONDS = 10
 _REMOTE_SILENCE_SECONDS = 600  # A local server may be silent for longer and still be working.
 
+# Called as a successful response comes in, with the bytes so far, which it may use up. True ends the exchange.
+Reader = Callable[[bytearray], bool]
 StopCheck = Callable[[], None]  # Raises when it is time to stop waiting.
 
 
@@ -67,13 +69,13 @@ class Transport:
         self._connections: set[_HttpConnection] = set()
 
     def exchange(
-        self, url: str, body: bytes | None, check_stop: StopCheck, sink: Callable[[bytes], None] | None = None
+        self, url: str, body: bytes | None, check_stop: StopCheck, reader: Reader | None = None
     ) -> HttpResponse:
-        """GET, or POST if there is a body. If `sink` is given, it gets the bytes of a successful response."""
+        """GET, or POST if there is a body."""
         check_stop()
         connection = self._idle_or_new_connection()
         try:
-            response = connection.run(url, body, check_stop, sink)
+            response = connection.run(url, body, check_stop, reader)
         except BaseException as error:
             with self._lock:
                 self._connections.discard(connection)
@@ -140,15 +142,13 @@ class _HttpConnection:
         self._aborted = False
         self._in_use = threading.Lock()
 
-    def run(
-        self, url: str, body: bytes | None, check_stop: StopCheck, sink: Callable[[bytes], None] | None
-    ) -> HttpResponse:
+    def run(self, url: str, body: bytes | None, check_stop: StopCheck, reader: Reader | None) -> HttpResponse:
         outcome: list[HttpResponse | Exception] = []
 
         def work() -> None:
             with self._in_use:
                 try:
-                    outcome.append(self._send(url, body, sink))
+                    outcome.append(self._send(url, body, reader))
                 except Exception as error:
                     outcome.append(error)
             self._close_if_aborted()
@@ -177,16 +177,15 @@ class _HttpConnection:
             self._client.close()
             self._in_use.release()
 
-    def _send(self, url: str, body: bytes | None, sink: Callable[[bytes], None] | None) -> HttpResponse:
+    def _send(self, url: str, body: bytes | None, reader: Reader | None) -> HttpResponse:
         received = bytearray()
         method = "GET" if body is None else "POST"
         with self._client.stream(method, url, content=body, extensions={"trace": self._trace}) as response:
             try:
                 for chunk in response.iter_bytes():
-                    if sink and response.is_success:
-                        sink(chunk)
-                    else:
-                        received.extend(chunk)
+                    received.extend(chunk)
+                    if reader and response.is_success and reader(received):
+                        break
                     if len(received) > MAX_REPLY_BYTES:
                         raise ModelError(f"the server's reply is over the limit of {_MAX_REPLY_MB} MB; see its log")
             except httpx.HTTPError as error:  # A server may say what is wrong and then hang up.

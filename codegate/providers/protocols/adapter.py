@@ -3,20 +3,26 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from codegate.core.deadline import Deadline
-from codegate.core.errors import ContextOverflow, ReplyCutOff, ToolsUnsupported
+from codegate.core.errors import ContextOverflow, OutOfTime, ReplyCutOff, RequestTimedOut, ToolsUnsupported
+from codegate.core.spending import Spent
 from codegate.core.tokens import count_tokens
 from codegate.providers.answer import is_bare_object
 from codegate.providers.base import ModelInfo, Reply, Request, Tool
 from codegate.providers.errors import require_content
 from codegate.providers.http.client import ApiClient
-from codegate.providers.protocols.stepdown import LARGE_CAPS, AttemptFeatures, Feature, StepDown
+from codegate.providers.http.transport import Reader
+from codegate.providers.protocols.cache_marks import CacheMarks, Marks
+from codegate.providers.protocols.stepdown import LARGE_CAPS, AttemptFeatures, CalledIdleTool, Feature, StepDown
 from codegate.providers.protocols.thinking import thinking_budget, thinking_cap, with_advice
 from codegate.providers.remembered import RememberedFact
+from codegate.providers.vendors import PaidCache
 
 HOSTED_SLOTS = 8
 _TEMPLATE_TOKENS = 8  # What a chat template adds to each message.
@@ -36,16 +42,24 @@ class WireCall(msgspec.Struct):
     id: str | None = None
 
 
+class CachedInput(msgspec.Struct):
+    """What the cache did with a prompt, in both of OpenAI's protocols."""
+
+    cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+
+
 class HttpAdapter(ABC):
     """A Provider for a model that has already been looked up. A subclass speaks one protocol."""
 
-    def __init__(self, client: ApiClient, info: ModelInfo) -> None:
+    def __init__(self, client: ApiClient, info: ModelInfo, paid_cache: PaidCache | None = None) -> None:
         self._client = client
         self._info = info
         self._setup = client.setup
         self._options = client.setup.options
         subject = ("dropped", info.provider, client.endpoint.url, info.identity)
         self._step_down = StepDown(RememberedFact(self._setup.memory, frozenset[str], *subject))
+        self._cache_marks = paid_cache and CacheMarks(paid_cache, self._setup.memory, info.identity)
 
     def describe(self, deadline: Deadline) -> ModelInfo:
         return self._info
@@ -58,8 +72,13 @@ class HttpAdapter(ABC):
             raise ToolsUnsupported(f"{self._info.name} cannot call tools; choose a model that can")
 
         def attempt(request: Request, features: AttemptFeatures) -> Reply:
+            idle = request.idle_tools and not request.tools and self._can_idle and features.try_use(Feature.IDLE_TOOLS)
+            sent = replace(request, tools=request.idle_tools, final=True) if idle else request
             try:
-                return require_content(self._attempt(request, features, deadline), request)
+                reply = self._attempt(sent, features, deadline)
+                if idle and reply.message.tool_calls:
+                    raise CalledIdleTool
+                return require_content(reply, sent)
             except ContextOverflow:  # Servers count the cap too, against the context or a minute's tokens.
                 if features.used.isdisjoint(LARGE_CAPS):
                     raise
@@ -75,13 +94,35 @@ class HttpAdapter(ABC):
     def close(self) -> None:
         self._client.close()
 
+    @property
+    def _can_idle(self) -> bool:
+        """Whether the server can be given tools and kept from calling them."""
+        return self._info.calls_tools
+
     @abstractmethod
     def _attempt(self, request: Request, features: AttemptFeatures, deadline: Deadline) -> Reply:
         """Sends the request with the features that are left, and reads the response."""
 
-    def _generate(self, url: str, body: Mapping[str, Any], deadline: Deadline) -> Any:
-        body = {**body, "stream": False}  # Some servers stream unless told not to.
-        return self._client.generate(url, _with_user_fields(body, self._options.body), deadline)
+    def _generate(self, url: str, body: Mapping[str, Any], deadline: Deadline, is_enough: Reader | None = None) -> Any:
+        """With `is_enough`, the reply is streamed until that holds. The caller gives what it used to `_count`."""
+        body = {**body, "stream": bool(is_enough)}  # Some servers stream unless told not to.
+        deadline.check()
+        try:
+            return self._client.generate(url, self._with_options(body), deadline, is_enough)
+        except (OutOfTime, RequestTimedOut):
+            self._count(Spent(unanswered=1))
+            raise
+
+    def _with_options(self, body: Mapping[str, Any]) -> dict[str, Any]:
+        return _with_user_fields(body, self._options.body)
+
+    def _count(self, spent: Spent) -> None:
+        self._setup.meter(self._info.provider, self._info.name, spent)
+
+    def _marks(self, request: Request, features: AttemptFeatures) -> AbstractContextManager[Marks]:
+        if self._cache_marks and features.try_use(Feature.CACHING):
+            return self._cache_marks.choose(request)
+        return nullcontext(Marks())
 
     def _output_cap(self, request: Request, features: AttemptFeatures, *, thinks: bool) -> int:
         """Thinking counts against the cap, so it needs room of its own."""
@@ -123,17 +164,22 @@ def answer_text(request: Request, content: str, thinking: Any) -> str:
     return content
 
 
+def runs_on_in_blanks(request: Request, text: str) -> bool:
+    """A reply format lets a model write blanks for ever after its answer, which is whole all the same."""
+    return bool(request.schema) and text[-1:].isspace() and is_bare_object(text)
+
+
 def is_thought(thinking: Any) -> bool:
     """False for the start of an answer in the wrong field."""
     return bool(thinking) and not str(thinking).lstrip().startswith("{")
 
 
-def marked_parts(text: str, length: int, mark: Mapping[str, Any]) -> list[dict[str, Any]]:
+def marked_parts(text: str, length: int, mark: Mapping[str, Any], kind: str = "text") -> list[dict[str, Any]]:
     """The text as parts of a message, with its first `length` characters marked for the service's cache."""
     start, rest = text[:length], text[length:]
     if not (start.strip() and rest.strip()):  # Services refuse a part that is blank.
-        return [{"type": "text", "text": text, **mark}]
-    return [{"type": "text", "text": start, **mark}, {"type": "text", "text": rest}]
+        return [{"type": kind, "text": text, **mark}]
+    return [{"type": kind, "text": start, **mark}, {"type": kind, "text": rest}]
 
 
 def smaller_context(configured: int | None, reported: int | None) -> int | None:

@@ -5,13 +5,16 @@ from typing import Any
 from msgspec import Struct
 
 from codegate.core.deadline import Deadline
+from codegate.core.spending import Spent
 from codegate.providers import schemas
 from codegate.providers.answer import read_arguments
-from codegate.providers.base import Message, Reply, Request, ToolCall
+from codegate.providers.base import Message, ModelInfo, Reply, Request, ToolCall
 from codegate.providers.errors import overflow, reached_cap, stopped
+from codegate.providers.http.client import ApiClient
 from codegate.providers.protocols.adapter import HttpAdapter, marked_parts
+from codegate.providers.protocols.cache_marks import Marks
 from codegate.providers.protocols.stepdown import AttemptFeatures, Feature
-from codegate.providers.vendors import CACHE_CONTROL
+from codegate.providers.vendors import ANTHROPIC_CACHE
 
 API_VERSION = "2026-10-21"  # It refuses `temperature`, so none is sent.
 _SMALLEST_THINKING_BUDGET = 1024
@@ -40,32 +43,37 @@ class _MessagesResponse(Struct):
 
 
 class AnthropicAdapter(HttpAdapter):
+    def __init__(self, client: ApiClient, info: ModelInfo) -> None:
+        super().__init__(client, info, ANTHROPIC_CACHE)
+
     def _attempt(self, request: Request, features: AttemptFeatures, deadline: Deadline) -> Reply:
-        cache_control = CACHE_CONTROL if features.try_use(Feature.CACHING) else {}
+        with self._marks(request, features) as marks:
+            body = self._request_body(request, features, marks)
+            return self._read_reply(self._generate(f"{self._client.endpoint.url}/messages", body, deadline))
+
+    def _request_body(self, request: Request, features: AttemptFeatures, marks: Marks) -> dict[str, Any]:
         body: dict[str, Any] = {"model": self._info.name, "messages": _wire_messages(request.messages)}
         if request.system:
-            body["system"] = [{"type": "text", "text": request.system, **cache_control}]
+            body["system"] = [{"type": "text", "text": request.system, **marks.instructions}]
         if request.tools:
             body["tools"] = [
                 {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
                 for tool in request.tools
             ]
-            if request.final:
-                body["tool_choice"] = {"type": "none"}
-            else:
-                body["tool_choice"] = {"type": "auto"}
-                # Writing to the cache costs extra, so the conversation goes there only if another turn may follow.
-                body |= cache_control
+            body["tool_choice"] = {"type": "none" if request.final else "auto"}
+        # A model that has called one tool often calls another, and then reads the whole conversation again.
+        if request.may_call and len(request.messages) > 1 and features.allows(Feature.CACHING):
+            body |= ANTHROPIC_CACHE.mark
         body |= self._thinking_and_cap(request, features)
-        schema = request.schema if request.schema and features.try_use(Feature.SCHEMA) else None
-        if schema:
+        if (schema := request.shared_schema or request.schema) and features.try_use(Feature.SCHEMA):
             output_config = body.setdefault("output_config", {})
             output_config["format"] = {"type": "json_schema", "schema": schemas.strict(schemas.constant(schema))}
         # A thinking block is bound to all that came before it but the cache's marks, so every turn has the same parts.
-        if request.shared_start and (request.tools or (cache_control and not schema)):
-            parts = marked_parts(request.messages[0].text, request.shared_start, cache_control)
-            body["messages"][0]["content"][:1] = parts
-        return self._read_reply(self._generate(f"{self._client.endpoint.url}/messages", body, deadline))
+        if request.shared_start:
+            body["messages"][0]["content"][:1] = marked_parts(
+                request.messages[0].text, request.shared_start, marks.code
+            )
+        return body
 
     def _thinking_and_cap(self, request: Request, features: AttemptFeatures) -> dict[str, Any]:
         wanted = self._options.thinking
@@ -88,11 +96,14 @@ class AnthropicAdapter(HttpAdapter):
         response = self._client.parse(value, _MessagesResponse)
         blocks = self._client.parse(response.content, list[_ContentBlock])
         usage = response.usage or _MessagesUsage()
-        input_counts = (usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens)
-        tokens_in = sum(count or 0 for count in input_counts)
+        read, written = usage.cache_read_input_tokens or 0, usage.cache_creation_input_tokens or 0
+        tokens_in, tokens_out = (usage.input_tokens or 0) + read + written, usage.output_tokens
+        self._count(
+            Spent(input_tokens=tokens_in, cached_tokens=read, cache_write_tokens=written, output_tokens=tokens_out)
+        )
         if response.stop_reason == "max_tokens":
             thought = any(block.type.endswith("thinking") for block in blocks)
-            raise reached_cap(thought=thought, tokens=(tokens_in, usage.output_tokens))
+            raise reached_cap(thought=thought, tokens=(tokens_in, tokens_out))
         if response.stop_reason == "model_context_window_exceeded":
             raise overflow(self._setup, "it filled up during the reply")
         if response.stop_reason not in ("end_turn", "tool_use", "stop_sequence"):
@@ -101,11 +112,8 @@ class AnthropicAdapter(HttpAdapter):
         calls = tuple(
             ToolCall(block.id, block.name, read_arguments(block.input)) for block in blocks if block.type == "tool_use"
         )
-        return Reply(
-            message=Message("assistant", text, calls, wire=response.content),
-            input_tokens=tokens_in,
-            output_tokens=usage.output_tokens,
-        )
+        message = Message("assistant", text, calls, wire=response.content)
+        return Reply(message=message, input_tokens=tokens_in, output_tokens=tokens_out)
 
 
 def _wire_messages(messages: tuple[Message, ...]) -> list[dict[str, Any]]:

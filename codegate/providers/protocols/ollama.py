@@ -5,13 +5,16 @@ import re
 import threading
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from codegate.core.deadline import Deadline
 from codegate.core.errors import CodegateError, MalformedReply, ModelUnavailable
+from codegate.core.spending import Spent
 from codegate.core.system import shell_command
+from codegate.core.tokens import count_tokens
 from codegate.providers import schemas
-from codegate.providers.answer import read_answer, read_arguments
+from codegate.providers.answer import is_bare_object, read_answer, read_arguments
 from codegate.providers.base import JsonSchema, Message, ModelInfo, ModelMissing, Reading, Reply, Request, ToolCall
 from codegate.providers.errors import brief, overflow, reached_cap, stopped
 from codegate.providers.http.client import ApiClient
@@ -23,6 +26,7 @@ from codegate.providers.protocols.adapter import (
     function_tool,
     is_thought,
     read_too_little,
+    runs_on_in_blanks,
 )
 from codegate.providers.protocols.stepdown import AttemptFeatures, Feature
 from codegate.providers.vendors import LLAMA_PENALTIES
@@ -31,6 +35,7 @@ _REFUSES_OVERFLOW_SINCE = [0, 12, 6]  # Older versions ignore `truncate`, and cu
 # Older versions wait for the end of thinking that never began: https://github.com/ollama/ollama/issues/14645
 _FORMATS_WITHOUT_THINKING_SINCE = [0, 31, 2]
 _SMALLEST_CONTEXT = 256
+_BLANKS_AFTER_THE_ANSWER = 3  # Tokens. A reply that ends by itself says what it used, so it is given a moment to.
 
 
 class OllamaModel(Struct, kw_only=True, frozen=True):
@@ -91,11 +96,15 @@ class OllamaAdapter(HttpAdapter):
                 loaded_context = self._fetch_loaded_context_once(Deadline())
                 body = self._base_body(loaded_context)
                 if body["options"]["num_ctx"] != loaded_context:
-                    body["messages"] = []  # This only loads the model.
-                    self._generate(self._chat_url, body, Deadline())
+                    body |= {"messages": [], "stream": False}  # This only loads the model.
+                    self._client.generate(self._chat_url, self._with_options(body), Deadline())
 
         if not self._model.cloud_host:
             threading.Thread(target=load, daemon=True).start()
+
+    @property
+    def _can_idle(self) -> bool:
+        return self._info.calls_tools and not self._model.cloud_host
 
     def _attempt(self, request: Request, features: AttemptFeatures, deadline: Deadline) -> Reply:
         if self._may_not_fit(request) and self._is_older_than(_REFUSES_OVERFLOW_SINCE, deadline):
@@ -123,13 +132,29 @@ class OllamaAdapter(HttpAdapter):
         if request.schema and not request.may_call and not self._model.cloud_host:
             body |= _format_fields(request.schema, features)
         try:
-            value = self._generate(self._chat_url, body, deadline)
+            value = self._generate(self._chat_url, body, deadline, _has_answered if "format" in body else None)
         except NotFound as error:
             raise model_missing(self._info.name, error) from None
-        response = self._client.parse(value, _OllamaResponse)
+        response = self._joined(value) if isinstance(value, list) else self._client.parse(value, _OllamaResponse)
+        read = response.prompt_eval_count
+        if not response.done:  # The counts come only at the end.
+            read = count_tokens(request.system + "".join(message.text for message in request.messages))
+        self._count(Spent(input_tokens=read, output_tokens=response.eval_count))
         if self._lost_some_prompt(request, response, body["options"]["num_ctx"], deadline):
             raise overflow(self._setup, f"Ollama cut it, and read {response.prompt_eval_count} tokens")
-        return self._read_reply(response, request)
+        return self._read_reply(msgspec.structs.replace(response, prompt_eval_count=read), request)
+
+    def _joined(self, stream: list[Any]) -> _OllamaResponse:
+        """The response as it would have come whole."""
+        parts = self._client.parse(stream or [None], list[_OllamaResponse])
+        messages = self._client.parse([part.message for part in parts], list[_OllamaMessage])
+        message = {
+            "role": "assistant",
+            "content": "".join(one.content for one in messages),
+            "thinking": "".join(one.thinking for one in messages),
+            "tool_calls": [call for part in parts for call in part.message.get("tool_calls") or ()],
+        }
+        return msgspec.structs.replace(parts[-1], message=message, eval_count=parts[-1].eval_count or len(parts))
 
     def _lost_some_prompt(self, request: Request, response: _OllamaResponse, context: int, deadline: Deadline) -> bool:
         read = response.prompt_eval_count
@@ -183,6 +208,8 @@ class OllamaAdapter(HttpAdapter):
 
     def _read_reply(self, response: _OllamaResponse, request: Request) -> Reply:
         message = self._client.parse(response.message, _OllamaMessage)
+        if runs_on_in_blanks(request, message.content):
+            response = msgspec.structs.replace(response, done=True, done_reason="stop")
         # Ollama ends a reply that repeats one token, and sends no error: https://github.com/ollama/ollama/pull/18374
         if not response.done:
             raise MalformedReply("Ollama stopped a reply that kept repeating itself; choose a stronger model")
@@ -202,6 +229,21 @@ class OllamaAdapter(HttpAdapter):
             output_tokens=response.eval_count,
             reading=Reading.of(response.prompt_eval_count, response.prompt_eval_duration, 1e9),
         )
+
+
+def _has_answered(stream: bytearray) -> bool:
+    """Whether the model has closed its JSON, and since then has written only blanks."""
+
+    def content(lines: list[bytearray]) -> str:
+        return "".join(msgspec.json.decode(line, type=_OllamaResponse).message.get("content", "") for line in lines)
+
+    try:
+        last = stream[-2000:].split(b"\n")[-_BLANKS_AFTER_THE_ANSWER - 1 :]
+        if last[-1] or not all(content([line]).isspace() for line in last[:-1]):
+            return False
+        return is_bare_object(content(stream.splitlines()))
+    except (msgspec.DecodeError, TypeError, UnicodeError):
+        return False
 
 
 def _ignored_format(request: Request, reply: Reply) -> bool:

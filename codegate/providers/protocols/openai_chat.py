@@ -1,7 +1,6 @@
 """OpenAI's chat completions and list of models, which most other servers offer too."""
 
 import contextlib
-import re
 import threading
 from typing import Annotated, Any
 
@@ -10,12 +9,14 @@ from msgspec import Meta, Struct
 
 from codegate.core.deadline import Deadline
 from codegate.core.errors import CodegateError
+from codegate.core.spending import Spent, dollars
 from codegate.providers import schemas
 from codegate.providers.answer import read_arguments
 from codegate.providers.base import JsonSchema, Message, ModelInfo, Reading, Reply, Request, ToolCall
 from codegate.providers.errors import declined, overflow, reached_cap, stopped
 from codegate.providers.http.client import ApiClient
 from codegate.providers.protocols.adapter import (
+    CachedInput,
     HttpAdapter,
     WireCall,
     answer_text,
@@ -23,9 +24,11 @@ from codegate.providers.protocols.adapter import (
     is_thought,
     marked_parts,
     read_too_little,
+    runs_on_in_blanks,
 )
+from codegate.providers.protocols.cache_marks import Marks
 from codegate.providers.protocols.stepdown import AttemptFeatures, Feature
-from codegate.providers.vendors import Vendor
+from codegate.providers.vendors import Vendor, paid_cache_of
 
 _FINISHED = ("", "stop", "tool_calls", "function_call", "eos", "eos_token", "end_turn", "stop_sequence")
 _SMALLEST_CUT_PROMPT = 1024  # Tokens. A lower count more likely leaves out what was cached.
@@ -95,6 +98,20 @@ class _ChatUsage(Struct):
     completion_tokens: int | None = None
     total_tokens: int | None = None
     completion_tokens_details: dict[str, Any] | None = None
+    prompt_tokens_details: CachedInput | None = None
+    prompt_cache_hit_tokens: int | None = None  # DeepSeek.
+    cost: Any = None  # OpenRouter.
+
+    @property
+    def spent(self) -> Spent:
+        cache = self.prompt_tokens_details or CachedInput()
+        return Spent(
+            input_tokens=self.prompt_tokens or 0,
+            cached_tokens=cache.cached_tokens or self.prompt_cache_hit_tokens or 0,
+            cache_write_tokens=cache.cache_write_tokens or 0,
+            output_tokens=self.output_tokens,
+            cost=dollars(self.cost),
+        )
 
     @property
     def output_tokens(self) -> int:
@@ -123,7 +140,7 @@ def list_models(client: ApiClient, base_url: str, deadline: Deadline) -> list[Li
 
 class ChatAdapter(HttpAdapter):
     def __init__(self, client: ApiClient, info: ModelInfo, dialect: ChatDialect) -> None:
-        super().__init__(client, info)
+        super().__init__(client, info, paid_cache_of(dialect.vendor, info.name) if dialect.hosted else None)
         self._dialect = dialect
         self._vendor = dialect.vendor
 
@@ -141,52 +158,57 @@ class ChatAdapter(HttpAdapter):
         dialect = self._dialect
         if dialect.truncates and self._may_not_fit(request):
             raise overflow(self._setup, f"{self._info.context_tokens} tokens")
-        thinking_fields, thinks = self._thinking_fields(request, features)
-        cap = self._output_cap(request, features, thinks=thinks)
-
-        if dialect.responses_url and not features.try_use(Feature.CHAT_API):
-            from codegate.providers.protocols import openai_responses
-
-            schema = self._schema(request.schema, features) if request.schema else None
-            effort = thinking_fields.get("reasoning_effort")
-            body = openai_responses.request_body(self._info.name, request, schema, cap, effort)
-            return openai_responses.read_reply(self._client, self._generate(dialect.responses_url, body, deadline))
-
-        body = self._request_body(request, features, cap, thinks=thinks) | thinking_fields
-        reply = self._read_reply(self._generate(dialect.url, body, deadline), request)
+        with self._marks(request, features) as marks:
+            reply = self._exchange(request, features, marks, deadline)
         counted = dialect.truncates and not dialect.hosted and reply.input_tokens >= _SMALLEST_CUT_PROMPT
         if counted and read_too_little(request, reply.input_tokens):
             raise overflow(self._setup, f"the server read only {reply.input_tokens} tokens of it")
         return reply
 
-    def _request_body(self, request: Request, features: AttemptFeatures, cap: int, *, thinks: bool) -> dict[str, Any]:
+    def _exchange(self, request: Request, features: AttemptFeatures, marks: Marks, deadline: Deadline) -> Reply:
+        dialect = self._dialect
+        thinking_fields, thinks = self._thinking_fields(request, features)
+        cap = self._output_cap(request, features, thinks=thinks)
+        if dialect.responses_url and not features.try_use(Feature.CHAT_API):
+            from codegate.providers.protocols import openai_responses
+
+            wanted = request.shared_schema or request.schema
+            schema, effort = wanted and self._schema(wanted, features), thinking_fields.get("reasoning_effort")
+            body = openai_responses.request_body(self._info.name, request, schema, cap, effort, marks)
+            value = self._generate(dialect.responses_url, body, deadline)
+            return openai_responses.read_reply(self._client, value, self._count)
+        body = self._request_body(request, features, cap, marks, thinks=thinks) | thinking_fields
+        return self._read_reply(self._generate(dialect.url, body, deadline), request)
+
+    def _request_body(
+        self, request: Request, features: AttemptFeatures, cap: int, marks: Marks, *, thinks: bool
+    ) -> dict[str, Any]:
         vendor = self._vendor
         cap_field = vendor.cap_field if features.try_use(Feature.CAP_FIELD) else _OTHER_CAP_FIELD[vendor.cap_field]
-        body: dict[str, Any] = {"model": self._info.name, **vendor.body, cap_field: cap}
+        body: dict[str, Any] = {"model": self._info.name, **vendor.body, **marks.body, cap_field: cap}
         if not thinks and features.try_use(Feature.TEMPERATURE):
             body["temperature"] = 0
         if vendor.penalties and not self._dialect.hosted and features.try_use(Feature.PENALTIES):
             body |= vendor.penalties
-        takes_format = vendor.native_openai or not request.tools
+        idle = Feature.IDLE_TOOLS in features.used
         if request.tools:
             body["tools"] = [function_tool(tool) for tool in request.tools]
-            if features.try_use(Feature.TOOL_CHOICE):
+            if idle or features.try_use(Feature.TOOL_CHOICE):
                 body["tool_choice"] = "none" if request.final else "auto"
+        schema = request.shared_schema or request.schema if vendor.native_openai else request.schema
         # Other than at OpenAI, a format prevents tool calls, and some servers refuse one beside tools.
-        if request.schema and (takes_format or (request.final and features.try_use(Feature.FORMAT_WITH_TOOLS))):
+        takes_format = vendor.native_openai or idle or not request.tools
+        if schema and (takes_format or (request.final and features.try_use(Feature.FORMAT_WITH_TOOLS))):
             # A grammar applies from the first token, which leaves no room for thinking. Tools bring their own.
-            body |= self._format_fields(request.schema, features, own_grammar=not (thinks or request.tools))
+            body |= self._format_fields(schema, features, own_grammar=not thinks and (idle or not request.tools))
         # With tools, the messages must be the same on every turn, whichever format the last one has.
         system, wanted = request.system, body.get("response_format", {})
         if (request.tools or wanted == {"type": "json_object"}) and "json" not in system.lower():
             system += "\nGive your answer in JSON."  # DeepSeek and Aliyun refuse JSON mode without the word.
-        shared_start = request.shared_start if request.tools or "json_schema" not in wanted else 0
-        body["messages"] = self._messages(system, request, features, shared_start)
+        body["messages"] = self._messages(system, request, features, marks)
         return body
 
-    def _messages(
-        self, system: str, request: Request, features: AttemptFeatures, shared_start: int
-    ) -> list[dict[str, Any]]:
+    def _messages(self, system: str, request: Request, features: AttemptFeatures, marks: Marks) -> list[dict[str, Any]]:
         messages = [_wire_message(message) for message in request.messages]
         first = messages[0]
         # The first turn of a conversation settles it.
@@ -194,12 +216,10 @@ class ChatAdapter(HttpAdapter):
             first["content"] = f"{system}\n\n{first['content']}"
             return messages
         instructions: dict[str, Any] = {"role": "system", "content": system}
-        mark = self._vendor.cache_mark
-        if mark and re.search(self._vendor.cache_mark_models, self._info.name):
-            mark = mark if features.try_use(Feature.CACHING) else {}
-            instructions["content"] = marked_parts(system, len(system), mark)
-            if shared_start:
-                first["content"] = marked_parts(first["content"], shared_start, mark)
+        if self._cache_marks:
+            instructions["content"] = marked_parts(system, len(system), marks.instructions)
+            if request.shared_start:
+                first["content"] = marked_parts(first["content"], request.shared_start, marks.code)
         return [instructions, *messages]
 
     def _thinking_fields(self, request: Request, features: AttemptFeatures) -> tuple[dict[str, Any], bool]:
@@ -256,8 +276,11 @@ class ChatAdapter(HttpAdapter):
         completion = self._client.parse(value, _ChatCompletion)
         choice = completion.choices[0]
         usage = completion.usage or _ChatUsage()
+        self._count(usage.spent)
         message = self._client.parse(choice.message, _ChatMessage)
         finish = (choice.finish_reason or "").lower()
+        if finish == "length" and runs_on_in_blanks(request, message.text):
+            finish = "stop"
         if finish == "length":
             # The count of thinking tokens includes an answer in the wrong field.
             thought = message.shows_thinking or (usage.shows_thinking and not message.thinking)

@@ -1,14 +1,18 @@
 """OpenAI's Responses API. From gpt-5.4 on, only this one takes tools and reasoning together."""
 
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from codegate.core.spending import Spent
 from codegate.providers.answer import read_arguments
 from codegate.providers.base import JsonSchema, Message, Reply, Request, ToolCall
 from codegate.providers.errors import declined, reached_cap, stopped
 from codegate.providers.http.client import ApiClient
+from codegate.providers.protocols.adapter import CachedInput, marked_parts
+from codegate.providers.protocols.cache_marks import Marks
 
 _SMALLEST_CAP = 16
 
@@ -31,6 +35,17 @@ class _OutputItem(Struct):
 class _ResponsesUsage(Struct):
     input_tokens: int = 0
     output_tokens: int = 0
+    input_tokens_details: CachedInput | None = None
+
+    @property
+    def spent(self) -> Spent:
+        cache = self.input_tokens_details or CachedInput()
+        return Spent(
+            input_tokens=self.input_tokens,
+            cached_tokens=cache.cached_tokens or 0,
+            cache_write_tokens=cache.cache_write_tokens or 0,
+            output_tokens=self.output_tokens,
+        )
 
 
 class _ResponsesBody(Struct):
@@ -41,7 +56,7 @@ class _ResponsesBody(Struct):
 
 
 def request_body(
-    model: str, request: Request, schema: JsonSchema | None, cap: int, effort: str | None
+    model: str, request: Request, schema: JsonSchema | None, cap: int, effort: str | None, marks: Marks
 ) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": model,
@@ -52,6 +67,11 @@ def request_body(
         "store": False,  # By default the service keeps the conversation.
         "include": ["reasoning.encrypted_content"],
     }
+    if marks.body:  # `instructions` is a plain string, which cannot hold a mark.
+        system, first = body.pop("instructions"), body["input"][0]
+        first["content"] = marked_parts(first["content"], request.shared_start, marks.code, "input_text")
+        parts = marked_parts(system, len(system), marks.instructions, "input_text")
+        body |= marks.body | {"input": [{"role": "developer", "content": parts}, *body["input"]]}
     if effort:
         body["reasoning"] = {"effort": effort}
     if request.tools:
@@ -64,11 +84,12 @@ def request_body(
     return body
 
 
-def read_reply(client: ApiClient, value: Any) -> Reply:
+def read_reply(client: ApiClient, value: Any, count: Callable[[Spent], None]) -> Reply:
     response = client.parse(value, _ResponsesBody)
     items = client.parse(response.output, list[_OutputItem])
     reason = (response.incomplete_details or {}).get("reason") or response.status
     usage = response.usage or _ResponsesUsage()
+    count(usage.spent)
     if reason == "max_output_tokens":
         thought = any(item.type == "reasoning" for item in items)
         raise reached_cap(thought=thought, tokens=(usage.input_tokens, usage.output_tokens))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from codegate.core.errors import CodegateError, ToolsUnsupported
+from codegate.core.errors import CodegateError, ModelError, ToolsUnsupported
 from codegate.providers.base import Reply, Request
 from codegate.providers.errors import ThoughtTooLong, mentions
 from codegate.providers.http.errors import NotFound, RequestRejected, TemporaryFailure
@@ -17,6 +17,7 @@ from codegate.providers.remembered import RememberedFact
 class Feature(Enum):
     """Something that a request can do without, in the order of giving up. The names are stored between runs."""
 
+    IDLE_TOOLS = auto()
     FORMAT_WITH_TOOLS = auto()  # A reply format on the last turn of a conversation with tools.
     CAP_OVER_32K = auto()  # These three leave room for thinking, and may be beyond the model's output limit.
     CAP_OVER_16K = auto()
@@ -55,6 +56,7 @@ _REJECTED_WITH = {
     Feature.CAP_FIELD: r"max_completion_tokens",
     Feature.CACHING: r"cache_control|prompt_cache",
     Feature.PENALTIES: r"penalt",
+    Feature.IDLE_TOOLS: r"tool|function",
     Feature.TOOL_CHOICE: r"tool_choice",
     Feature.SYSTEM_ROLE: r"system (role|message|prompt)|developer instruction",
     **dict.fromkeys(_THINKING, _THINKING_WORDS),
@@ -72,6 +74,10 @@ _FILTERED = r'content.?(filter|policy)|moderation|flagged|data_?inspection|sensi
 _CHECK_TOKENS = 16
 
 Refusal = RequestRejected | NotFound
+
+
+class CalledIdleTool(ModelError):
+    """The server does not keep a model from calling tools."""
 
 
 class AttemptFeatures:
@@ -128,6 +134,8 @@ class StepDown:
                 if Feature.TIGHT_CAP not in features.used:
                     raise
                 dropped |= {Feature.TIGHT_CAP.name}
+            except CalledIdleTool:
+                dropped |= {Feature.IDLE_TOOLS.name}
             except (RequestRejected, NotFound) as refusal:
                 steps.append(self._next_step(request, features, refusal, steps))
                 dropped |= {steps[-1].feature.name}

@@ -2,6 +2,8 @@
 
 from typing import TextIO
 
+from msgspec.structs import replace
+
 from codegate.core.review import Review
 from codegate.report import wording
 from codegate.report.i18n import Translator, translator
@@ -18,11 +20,13 @@ _LONGEST_CAUSE = 300
 _COLOURS: dict[wording.Standing, Style] = {"pass": "bold green", "block": "bold red"}
 
 
-def show(review: Review, stream: TextIO, *, interactive: bool, allowed_incomplete: bool) -> None:
+def show(
+    review: Review, stream: TextIO, *, interactive: bool, allowed_incomplete: bool, with_remarks: bool = True
+) -> None:
     """`interactive`: a person is reading. `allowed_incomplete`: the hook lets an incomplete review through."""
     screen = Screen.of(stream)
     t = translator(review.language, stream.encoding)
-    _draw(screen, review, t, interactive)
+    _draw(screen, review, t, interactive, with_remarks)
     if not (interactive or stream.isatty()):  # A program that takes the last line must get all of the verdict.
         screen.width = None
     _verdict(screen, review, t, interactive, allowed_incomplete)
@@ -36,18 +40,25 @@ def opening_line(review: Review, stream: TextIO) -> str:
     blocks += [wording.suppression(one, t) for one in review.suppressions if one.blocking]
     causes = blocks or [t.own(cause) for cause in review.causes if cause]
     said = t("{verdict}: {account}.", verdict=wording.headline(review, t).upper(), account=wording.reason(review, t))
+    if wording.only_continues(review):
+        said, causes = wording.so_far(review, t), []
     screen.row((f"codegate: {said} {fit_width(causes[0], _LONGEST_CAUSE) if causes else ''}", ""))
     return screen.text()
 
 
-def to_text(review: Review) -> str:
+def to_text(review: Review, *, with_remarks: bool = True) -> str:
     screen, t = Screen(), translator(review.language)
-    _draw(screen, review, t, interactive=False)
+    _draw(screen, review, t, False, with_remarks)
     _verdict(screen, review, t, interactive=False, allowed_incomplete=False)
     return screen.text()
 
 
-def _draw(screen: Screen, review: Review, t: Translator, interactive: bool) -> None:
+def _draw(screen: Screen, review: Review, t: Translator, interactive: bool, with_remarks: bool) -> None:
+    """Without the remarks of an advisory model, the verdict still counts them and the report has them."""
+    has_more = review.findings or review.summary or review.kind == "audit"
+    only_waits = wording.only_continues(review)
+    if not with_remarks or (only_waits and not review.remarks):
+        review = _without_remarks(review)
     if review.findings and review.kind == "audit":
         from codegate.report.terminal.audit import draw_audit
 
@@ -55,17 +66,31 @@ def _draw(screen: Screen, review: Review, t: Translator, interactive: bool) -> N
     elif review.findings:
         _findings(screen, review, t, interactive)
     _summary(screen, review, t)
-    _remarks(screen, review, t)
-    _omissions(screen, review, t)
+    _notes(screen, review, t)
+    if not only_waits:
+        _omissions(screen, review, t)
     _suppressions(screen, review, t)
-    if review.report_path and (review.findings or review.summary or review.kind == "audit" or not review.complete):
+    if review.report_path and (has_more or not (review.complete or only_waits)):
         screen.say((t("Report:"), "dim"), command=review.report_path)
 
 
+def _without_remarks(review: Review) -> Review:
+    if not review.is_advised:
+        return review
+    findings, resolved = (
+        [one for one in some if not review.is_remark(one)] for some in (review.findings, review.resolved)
+    )
+    return replace(review, findings=findings, resolved=resolved, model=None, dropped_claims=0)
+
+
 def _verdict(screen: Screen, review: Review, t: Translator, interactive: bool, allowed_incomplete: bool) -> None:
+    if wording.only_continues(review):
+        said = f"{wording.so_far(review, t)} {t('To follow it:')}"
+        screen.say(("codegate: ", "bold"), (said, ""), command=f"{review.program} status")
+        return
     advice, command = _advice(review, t, interactive, allowed_incomplete)
     headline = wording.headline(review, t).upper()
-    rest = t("{verdict}: {account}.", verdict="", account=wording.account(review, t))
+    rest = t("{verdict}: {account}.", verdict="", account=wording.account(review, t, with_tokens=True))
     screen.say(
         ("codegate: ", "bold"),
         (headline, _COLOURS.get(wording.outcome(review), "bold yellow")),
@@ -102,7 +127,7 @@ def _summary(screen: Screen, review: Review, t: Translator) -> None:
         screen.gap()
 
 
-def _remarks(screen: Screen, review: Review, t: Translator) -> None:
+def _notes(screen: Screen, review: Review, t: Translator) -> None:
     for finding in review.resolved[:_MOST_ITEMS]:
         title = fit_width(wording.title(finding, t), 160)
         screen.say((f"[{t('resolved')}] ", "green"), (f"{wording.place(finding)} {title}", ""))
@@ -132,7 +157,7 @@ def _omissions(screen: Screen, review: Review, t: Translator) -> None:
     for gap in review.gaps[:_MOST_ITEMS]:
         screen.say((label, "bold yellow"), (t("{files}: {cause}", files="", cause=gap), ""))
     say_more(screen, len(review.gaps) - _MOST_ITEMS, t)
-    if review.next_command and not review.complete and wording.outcome(review) == "block":
+    if review.next_command and not (review.complete or review.continues) and wording.outcome(review) == "block":
         screen.say((t("To finish the review:"), ""), command=review.next_command)
 
 

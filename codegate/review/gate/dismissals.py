@@ -8,12 +8,12 @@ import msgspec
 from msgspec import Struct
 
 from codegate.config.document import load_document
+from codegate.config.names import DISMISSALS_FILE
 from codegate.core.errors import ConfigError
 from codegate.core.finding import Finding
 from codegate.core.open_finding import OpenFinding, TokenRun
 from codegate.review.gate.identity import anchor
 
-DISMISSALS_FILE = ".codegate/dismissed.yaml"
 _START = "# Findings that this team has dismissed. Delete an entry to see its finding again.\nversion: 1\ndismissed:\n"
 _LONGEST_CODE = 200
 _PLACE = re.compile(r"(code|comment)/(\d+)/(\d+)/(\w*)/(\d+)/(\d+)(/\w*){4}")

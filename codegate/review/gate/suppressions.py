@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from codegate.config.names import DISMISSALS_FILE
 from codegate.core.change import Change, FileChange
 from codegate.core.errors import ConfigError
 from codegate.core.phrase import Phrase
 from codegate.core.review import Silenced, Suppression
 from codegate.review.gate.config_edits import ConfigEdits
-from codegate.review.gate.dismissals import DISMISSALS_FILE, Dismissal, parse_dismissals
+from codegate.review.gate.dismissals import Dismissal, parse_dismissals
 from codegate.review.gate.silence import IGNORE_COMMENT, ignoring_lines, is_new_code
 from codegate.review.policy import Policy
 from codegate.review.team.instructions import is_instruction_file

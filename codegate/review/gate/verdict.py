@@ -81,6 +81,10 @@ class Decider:
         for one in self.open_blocks:
             one.due = one.due and not (one.finding and one.file and silencer.silence(one.finding, one.file, rivals))
 
+    @property
+    def awaits_a_ruling(self) -> bool:
+        return any(one.due for one in self.open_blocks)
+
     def needs_ruling(self, finding: Finding, rivals: Sequence[Finding]) -> bool:
         """Whether confirming a model's finding could change the verdict."""
         if not (finding.in_change and grave_enough(finding.severity, self._policy.config.gate)):

@@ -11,24 +11,23 @@ from codegate.core.phrase import Phrase
 from codegate.core.tokens import count_tokens
 from codegate.providers.base import Request
 from codegate.providers.errors import ThoughtTooLong
-from codegate.providers.schemas import object_schema
 from codegate.review.gate.following import Followed
 from codegate.review.gate.sameness import alike, words
 from codegate.review.model.answers import Answer
 from codegate.review.model.client import Response, question, reason_for
+from codegate.review.model.forms import gives_remarks, most_findings, review_schema, with_shared_start
 from codegate.review.model.hearing import Hearing
 from codegate.review.model.place import Locator, Place, PlacedClaim, on_unit
 from codegate.review.model.recheck import hearing_for, take_rulings
-from codegate.review.model.replies import Claim, Claims, claims_schema, rulings_schema
+from codegate.review.model.replies import Claim, Claims, rulings_schema, with_rulings
 from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
 from codegate.review.model.rulings import by_claim, listed, ruling_tokens
 from codegate.review.plan.budget import LEAST_CODE_TOKENS, Budget
 from codegate.review.plan.excerpts import Excerpt
-from codegate.review.plan.prompt import bullets, closing, judged_rules, render_prompt
+from codegate.review.plan.prompt import bullets, closing, render_prompt
 from codegate.review.plan.units import Unit
 
 _MOST_ROUNDS = 8
-_FULL_FINDINGS, _LEAN_FINDINGS = 20, 8  # The most in one reply.
 _FULL_FINDING_TOKENS, _LEAN_FINDING_TOKENS = 300, 200
 _UNPLACED = Phrase("the model twice reported a problem that it could not point to; run again or try another model")
 _CROWDED = Phrase("the model filled its reply with repeats, and may have missed more; run again or try another model")
@@ -86,29 +85,15 @@ def review_request(
         task = render_prompt("recheck", reviewer.policy.config, tools=False, with_review=True)
         text += f"{hearing.more_code}{listed(hearing.statements)}\n\n{task}"
     text += closing(tools=reviewer.reviews_with_tools)
-    most = _most_findings(units, budget, bool(reminder))
-    rule_ids = [rule.id for rule in judged_rules(reviewer.policy.rules, paths)]
+    most = most_findings(excerpt, reviewer, budget, bool(reminder))
     wanted = 50 + most * (_FULL_FINDING_TOKENS if budget.fast else _LEAN_FINDING_TOKENS)
     free = budget.context_tokens - count_tokens(system) - count_tokens(text) - TEMPLATE_TOKENS
-    cites = bool(reviewer.guidance.briefing(paths, budget).instructions)
-    schema = claims_schema(
-        excerpt.listing.paths, rule_ids, most, fast=budget.fast, numbered=excerpt.numbered, cites=cites
-    )
+    schema = review_schema(excerpt, reviewer, budget, bool(reminder))
     if claims:
-        schema = object_schema(
-            **schema["properties"], **rulings_schema(claims, fast=budget.fast, again=True)["properties"]
-        )
+        schema = with_rulings(schema, rulings_schema(claims, fast=budget.fast, again=True))
         wanted += ruling_tokens(claims, fast=budget.fast)
-    return replace(question(system, text, schema, max(100, min(free, wanted))), shared_start=len(excerpt.text))
-
-
-def _most_findings(units: Sequence[Unit], budget: Budget, following_up: bool) -> int:
-    """Few at first for a small change: a weak model fills whatever room it is given, and limits count that room."""
-    most = _FULL_FINDINGS if budget.fast else _LEAN_FINDINGS
-    if following_up:
-        return most
-    changed = sum(len(unit.changed) for unit in units)
-    return min(most, 7 + changed // 10 if budget.fast else 3 + changed // 25)
+    request = question(system, text, schema, max(100, min(free, wanted)))
+    return with_shared_start(request, excerpt, reviewer, usual_reply=not (claims or reminder))
 
 
 def _first_reply(
@@ -162,7 +147,9 @@ def _follow_up(claims: list[Claim], answer: Answer, excerpt: Excerpt, reviewer: 
             answer.failures |= {unit: _UNPLACED for _, claim in to_place for unit in _may_be_about(claim, answer)}
             to_place = []
         # Only a server that enforces the schema stops at exactly the limit.
-        full = len(claims) == _most_findings(answer.units, budget, turn > 0)
+        full = len(claims) == most_findings(excerpt, reviewer, budget, turn > 0)
+        if gives_remarks(reviewer, budget):
+            full, answer.excused = False, True
         if full and turn > 0 and len(answer.placed) == known:
             answer.failures = dict.fromkeys(answer.units, _CROWDED)
             return

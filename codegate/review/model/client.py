@@ -129,11 +129,11 @@ class ModelClient:
                 return converse(self._complete, request, toolbox, self.config.agent, self.info.context_tokens)
             except ToolsUnsupported:
                 self.has_tools = False
-        return self._complete(request), []
+        return self._complete(replace(request, idle_tools=())), []
 
     def _complete(self, request: Request) -> Reply:
         limit = self.config.limits.max_tokens
-        tools = count_tokens(repr(request.tools)) if request.tools else 0
+        tools = count_tokens(repr(sent)) if (sent := request.tools or request.idle_tools) else 0
         most, used = input_tokens(request) + tools + request.max_tokens if limit else 0, 0
         try:
             reservation = self._budget.reserve(most, limit)

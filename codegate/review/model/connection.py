@@ -11,7 +11,7 @@ from codegate.core.deadline import Deadline
 from codegate.core.errors import ModelError, ModelUnavailable, OutOfTime
 from codegate.core.memo import Memo
 from codegate.core.text import digest
-from codegate.providers.base import ModelInfo
+from codegate.providers.base import Meter, ModelInfo
 from codegate.providers.registry import assumed_model, connect
 
 
@@ -21,6 +21,7 @@ class Connection:
         settings: Settings,
         memory: Memo,
         deadline: Deadline,
+        meter: Meter | None,
         *,
         warm_up: bool,
         spending: TokenBudget | None,
@@ -30,7 +31,7 @@ class Connection:
 
         `not_asked` says why the server is to be left alone. What its model has already said still counts.
         """
-        self.provider, self.spending = connect(settings, memory), spending
+        self.provider, self.spending = connect(settings, memory, meter), spending
         self.error: Exception | None = ModelUnavailable(not_asked) if not_asked else None
         self._settings, self.memory, self.deadline = settings, memory, deadline
         self._info: ModelInfo | None = None

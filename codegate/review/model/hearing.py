@@ -16,6 +16,7 @@ from codegate.core.tokens import count_tokens
 from codegate.providers.base import Request
 from codegate.review.gate.identity import version_of
 from codegate.review.model.client import input_tokens
+from codegate.review.model.forms import MOST_CLAIMS, with_shared_start
 from codegate.review.model.place import Locator, Place
 from codegate.review.model.replies import Ruling
 from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
@@ -26,8 +27,7 @@ from codegate.rules.rule import INSTRUCTION_RULE
 from codegate.syntax.tokens import code_at
 
 T = TypeVar("T")
-MOST_CLAIMS = 15  # In one request.
-_FULL_NAMED_TOKENS, _LEAN_NAMED_TOKENS = 1500, 300
+_FULL_NAMED_TOKENS, _LEAN_NAMED_TOKENS = 600, 300
 
 
 def hold_hearings(claims: Sequence[T], reviewer: Reviewer, rule_on: Callable[[Sequence[T]], list[T]]) -> None:
@@ -75,8 +75,7 @@ class Hearing:
         """With `again`, the findings were confirmed before, and their code need not be part of the change."""
         self.statements, self._findings, self._excerpt, self._reviewer = statements, findings, excerpt, reviewer
         self._again, self._dismissals = again, dismissals
-        # Tools go ahead of the code in a prompt, so they would have a slow server read all of it again.
-        self._tools = reviewer.reviews_with_tools or (reviewer.client.has_tools and reviewer.budget.fast)
+        self._tools = reviewer.rules_with_tools
 
     @property
     def more_code(self) -> str:
@@ -88,7 +87,8 @@ class Hearing:
             raise ContextOverflow("too many claims for one request")
         request = self._request(self.more_code)
         room = max(100, request.max_tokens + min(self._free, 0))
-        request = replace(request, max_tokens=room, shared_start=len(self._excerpt.text))
+        usual = not (self._again or self._dismissals)
+        request = with_shared_start(replace(request, max_tokens=room), self._excerpt, self._reviewer, usual_reply=usual)
         return ask_for_rulings(self._reviewer.client, request, len(self._findings), tools=self._tools)
 
     def judgement(self, ruling: Ruling, finding: Finding, tool_uses: list[ToolUse]) -> Judgement:

@@ -12,7 +12,7 @@ from codegate.review.gate.verdict import Decider, ModelReview
 from codegate.review.model.ask import ask, review_request
 from codegate.review.model.client import reason_for
 from codegate.review.model.confirm import confirm
-from codegate.review.model.hearing import MOST_CLAIMS
+from codegate.review.model.forms import MOST_CLAIMS
 from codegate.review.model.outcomes import Outcome, Tally
 from codegate.review.model.recheck import hearing_for, recheck, recheck_key, still_due
 from codegate.review.model.reviewer import Reviewer

@@ -10,7 +10,7 @@ from codegate.core.tokens import count_tokens
 from codegate.providers.base import Provider, Reading
 from codegate.providers.schemas import object_schema
 from codegate.review.model.client import question
-from codegate.review.plan.speed import FAST
+from codegate.review.plan.speed import FAST, proves_slowness
 
 _TOKENS = 1500
 _REPLY_TOKENS = 20
@@ -29,7 +29,10 @@ def measure_speed(provider: Provider, deadline: Deadline) -> float:
     """Tokens read in a second: by the server's own clock, or else by what a long request takes beyond a short one."""
     tokens = min(_TOKENS, provider.describe(deadline).context_tokens // 2)
     code = _FUNCTION * (tokens // count_tokens(_FUNCTION))
-    _time(provider, "", deadline)  # This one may have to load the model.
+    # This one may have to load the model. It is enough for a slow one, which would need minutes for the next.
+    first = _time(provider, code[: len(code) // 4], deadline).reading
+    if first and proves_slowness(first):
+        return first.speed
     speed = 0.0
     for _ in range(2):  # One bad moment must not make every review lean.
         long = _time(provider, code, deadline)

@@ -93,7 +93,14 @@ class Summary(Struct):
 
 
 def claims_schema(
-    paths: Sequence[str], rule_ids: Sequence[str], most: int, *, fast: bool, numbered: bool = True, cites: bool = False
+    paths: Sequence[str],
+    rule_ids: Sequence[str],
+    most: int,
+    *,
+    fast: bool,
+    numbered: bool = True,
+    cites: bool = False,
+    brief: bool = False,
 ) -> JsonSchema:
     """A server that enforces this cannot invent a path, or run on for ever. A slow model writes only what is needed."""
     sentence, code = _FULL_LENGTHS if fast else _LEAN_LENGTHS
@@ -107,11 +114,11 @@ def claims_schema(
         **place,
         quote=_text(code),
         problem=_text(sentence),
-        when=_text(sentence if fast else sentence // 2),
+        **({} if brief else {"when": _text(sentence if fast else sentence // 2)}),
         severity=_choice(SEVERITIES),
         rule=_choice([*rule_ids, INSTRUCTION_RULE] if cites else rule_ids),
         **cited,
-        fix=_text(code),
+        **({} if brief else {"fix": _text(code)}),
     )
     return object_schema(findings={"type": "array", "items": claim, "maxItems": most})
 
@@ -127,6 +134,10 @@ def rulings_schema(count: int, *, fast: bool, again: bool = False, dismissals: b
         **({} if again else {"severity": _choice(SEVERITIES)}),
     )
     return object_schema(rulings={"type": "array", "items": ruling, "maxItems": count})
+
+
+def with_rulings(claims: JsonSchema, rulings: JsonSchema) -> JsonSchema:
+    return object_schema(**claims["properties"], **rulings["properties"])
 
 
 def summary_schema() -> JsonSchema:

@@ -108,13 +108,21 @@ class Reviewer:
             note_reading(self._memory, info, response.reading, count_tokens(excerpt.text))
 
     @property
+    def reading_speed(self) -> float | None:
+        return reading_speed(self._memory, self.client.info)
+
+    @property
     def may_be_too_slow(self) -> bool:
-        info = self.client.info
-        return self.policy.config.depth == "auto" and not (info.remote_host or reading_speed(self._memory, info))
+        return self.policy.config.depth == "auto" and not (self.client.info.remote_host or self.reading_speed)
 
     @property
     def reviews_with_tools(self) -> bool:
         return self.policy.config.agent.enabled and self.client.has_tools
+
+    @property
+    def rules_with_tools(self) -> bool:
+        """A slow model has no time for them."""
+        return self.reviews_with_tools or (self.client.has_tools and self.budget.fast)
 
     def excerpt(self, units: Sequence[Unit], budget: Budget) -> Excerpt:
         chosen = set(units)

@@ -14,7 +14,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, field
 
 from codegate.core.deadline import POLL_SECONDS, Deadline, cancelling_when
 from codegate.core.errors import OutOfTime
@@ -32,6 +32,7 @@ class _Ticket(Struct):
     priority: int
     in_flight: bool
     keys: set[str]  # Of the answers that are wanted, or being asked for.
+    made: float = field(default_factory=time.time)
 
 
 class Runner:
@@ -64,6 +65,11 @@ class Runner:
             self._in_flight.append(wanted)
             stack.callback(self._in_flight.remove, wanted)
             yield
+
+    def seconds_in_flight(self, keys: Collection[str]) -> float:
+        """How long another process has been asking for some of these answers."""
+        wanted = self._shared(keys)
+        return max((time.time() - one.made for one in self._others() if one.in_flight and one.keys & wanted), default=0)
 
     def send(self, request: Callable[[Deadline], T]) -> T:
         """A request that has to give way is dropped, and made again afterwards."""

@@ -33,7 +33,8 @@ T = TypeVar("T")
 class Allowance(Struct, frozen=True):
     """How much is shown beside the changed lines."""
 
-    nearby_lines: int  # Around an edit whose function is not shown.
+    nearby_lines: int  # Around an edit in a function that is too long to show.
+    outside_lines: int  # Around an edit that is in no function, or in a test.
     function_lines: int  # A changed function is shown whole if it is no longer.
     piece_lines: int  # The same for related code. A longer piece is cut down to its signature or call.
     pieces: int  # For one unit.
@@ -44,10 +45,13 @@ class Allowance(Struct, frozen=True):
     fact_characters: int
 
 
-_FULL = Allowance(10, 150, 40, 40, 1200, 0.2, 3000, 1500, 900)
-_LEAN = Allowance(NEARBY_LINES, 12, 6, 3, 100, 0.1, 300, 120, 160)  # Reading is most of a slow model's time.
-_PIECES_FOR_A_TEST, _LINES_OF_A_TEST = 3, 40
-_LINES_OF_A_CALLER, _LINES_AROUND_AN_END = 20, 5
+_FULL = Allowance(8, 4, 60, 25, 40, 700, 0.15, 3000, 600, 900)
+_LEAN = Allowance(
+    NEARBY_LINES, NEARBY_LINES, 12, 6, 3, 100, 0.1, 300, 120, 160
+)  # Reading is most of a slow model's time.
+_PIECES_FOR_A_TEST, _LINES_OF_A_TEST = 3, 15
+_LINES_OF_A_CALLER, _LINES_AROUND_AN_END = 12, 5
+_LINES_FOR_A_CLAIM = 150  # A claim's own function, or one that it names, is worth more room than any other.
 _LONGEST_HEADING = 200
 _LABELS = {
     "import": "",
@@ -183,11 +187,11 @@ class Excerpts:
         self, claims: Sequence[Finding], shown: Excerpt, tokens: int, *, functions: bool
     ) -> tuple[str, Listing]:
         """The code that claims name and `shown` lacks; with `functions`, also the code that they are in."""
-        listing, allowance = Listing(self.lines), _FULL if shown.fast else _LEAN
+        listing, most_lines = Listing(self.lines), _LINES_FOR_A_CLAIM if shown.fast else _LEAN.function_lines
         for claim in claims:
             around = range(claim.line - _FULL.nearby_lines, claim.end_line + _FULL.nearby_lines + 1)
             whole = [one.lines for one in self.function_at(claim.path, claim.line)]
-            own = next((lines for lines in whole if len(lines) <= allowance.function_lines), around)
+            own = next((lines for lines in whole if len(lines) <= most_lines), around)
             if not shown.listing.shows(claim.path, own if functions else [claim.line]):
                 listing.add(claim.path, own)
             for end in (end for end in claim.other_ends if end.line):  # As it is now: it may have been mended.
@@ -197,7 +201,7 @@ class Excerpts:
         tokens += listing.tokens
         named = (self._named_by(f"{claim.title} {claim.detail}", claim.path, claim.line) for claim in claims)
         for piece in _in_turns(list(named)):
-            numbers = piece.lines if len(piece.lines) <= _FULL.function_lines else piece.brief
+            numbers = piece.lines if len(piece.lines) <= _LINES_FOR_A_CLAIM else piece.brief
             if not shown.listing.shows(piece.path, numbers):
                 _add_if_it_fits(listing, piece, numbers, tokens)
         return as_data(self._text(listing, set(), shown.numbered)), listing
@@ -232,7 +236,9 @@ class Excerpts:
                 for lines in functions:
                     listing.add(path, lines)
                 if not functions:
-                    listing.add(path, _nearby(unit.file, edit, allowance.nearby_lines))
+                    inside = not is_test(path) and self.function_at(path, max(edit.new_end, 1))
+                    count = allowance.nearby_lines if inside else allowance.outside_lines
+                    listing.add(path, _nearby(unit.file, edit, count))
                 elif allowance is _FULL:
                     listing.add(path, _nearby(unit.file, edit, NEARBY_LINES))
         return listing, basis

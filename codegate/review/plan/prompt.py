@@ -7,7 +7,7 @@ from codegate.core.templating import environment
 from codegate.core.text import one_line
 from codegate.review.plan.listing import as_data
 from codegate.rules.book import RuleBook
-from codegate.rules.rule import Rule
+from codegate.rules.rule import GENERAL_RULE, Rule
 
 _LANGUAGE_NAMES: dict[Language, str] = {
     "zh-CN": "Simplified Chinese",
@@ -33,7 +33,14 @@ def judged_rules(rules: RuleBook, paths: Iterable[str]) -> list[Rule]:
 
 def review_prompt(config: Config, rules: Sequence[Rule], *, fast: bool, whole_files: bool = False) -> str:
     """The system prompt of a review, and of the request that confirms its claims."""
-    return render_prompt("review", config, rules=rules, fast=fast, whole_files=whole_files)
+    # Asked for every kind of defect, a capable model needs the common kinds only as labels.
+    as_labels = fast and not whole_files and any(rule.id == GENERAL_RULE for rule in rules)
+    by_id = [rule.id for rule in rules if as_labels and _is_common(rule)]
+    return render_prompt("review", config, rules=rules, by_id=by_id, fast=fast, whole_files=whole_files)
+
+
+def _is_common(rule: Rule) -> bool:
+    return rule.lens in ("correctness", "security") and not (rule.team or rule.languages or rule.paths or rule.preset)
 
 
 def closing(*, tools: bool) -> str:

@@ -40,11 +40,15 @@ def note_reading(memory: Memo, info: ModelInfo, reading: Reading, code_tokens: i
     if info.remote_host or known.speed is not None:
         return
     at_least = min(reading.tokens, code_tokens) / reading.seconds
-    if reading.speed < FAST and reading.tokens >= _TELLING_TOKENS and reading.seconds >= _TELLING_SECONDS:
+    if proves_slowness(reading):
         keep_speed(memory, info, reading.speed)
     elif at_least >= FAST:
         count = known.fast_readings + 1
         _keep(memory, info, _Known(at_least if count >= _FAST_READINGS_NEEDED else None, count))
+
+
+def proves_slowness(reading: Reading) -> bool:
+    return reading.speed < FAST and reading.tokens >= _TELLING_TOKENS and reading.seconds >= _TELLING_SECONDS
 
 
 def _recall(memory: Memo, info: ModelInfo) -> _Known:

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from codegate import Branch, Commit, Unstaged
+from codegate.config.names import DISMISSALS_FILE
 from codegate.core.finding import Finding
-from codegate.review.gate.dismissals import DISMISSALS_FILE
 from codegate.review.gate.merge import merge
 from tests.support.fake_secrets import stripe_key
 from tests.support.model import CLEAN, Http, claim, confirms_until_edited, findings

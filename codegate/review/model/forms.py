@@ -1,0 +1,59 @@
+"""The form of a review's reply, and what its request must share with a ruling's for a server to read the code once."""
+
+from msgspec.structs import replace
+
+from codegate.providers.base import JsonSchema, Request
+from codegate.review.model.replies import claims_schema, rulings_schema, with_rulings
+from codegate.review.model.reviewer import Reviewer
+from codegate.review.plan.budget import Budget
+from codegate.review.plan.excerpts import Excerpt
+from codegate.review.plan.prompt import judged_rules
+
+MOST_CLAIMS = 15  # In one request for rulings.
+_FULL_FINDINGS, _LEAN_FINDINGS = 20, 8  # The most in one reply.
+
+
+def gives_remarks(reviewer: Reviewer, budget: Budget) -> bool:
+    """A slow model that cannot block is asked only for its few worst findings, and not for their cases or fixes."""
+    return not budget.fast and reviewer.right_to_block.role == "advisory"
+
+
+def most_findings(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool) -> int:
+    """Few at first for a small change: a weak model fills whatever room it is given, and limits count that room."""
+    most = _FULL_FINDINGS if budget.fast else _LEAN_FINDINGS
+    changed = sum(len(unit.changed) for unit in excerpt.basis)
+    if gives_remarks(reviewer, budget):
+        return min(most, 1 + (changed + 5) // 25)
+    if following_up:
+        return most
+    return min(most, 7 + changed // 10 if budget.fast else 3 + changed // 25)
+
+
+def review_schema(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool = False) -> JsonSchema:
+    paths = list(dict.fromkeys(unit.file.path for unit in excerpt.basis))
+    return claims_schema(
+        excerpt.listing.paths,
+        [rule.id for rule in judged_rules(reviewer.policy.rules, paths)],
+        most_findings(excerpt, reviewer, budget, following_up),
+        fast=budget.fast,
+        numbered=excerpt.numbered,
+        cites=bool(reviewer.guidance.briefing(paths, budget).instructions),
+        brief=gives_remarks(reviewer, budget),
+    )
+
+
+def with_shared_start(request: Request, excerpt: Excerpt, reviewer: Reviewer, *, usual_reply: bool) -> Request:
+    """A reply that is not of the usual kind keeps its own schema, which costs some services' cache."""
+    request = replace(request, shared_start=len(excerpt.text))
+    if reviewer.right_to_block.role == "advisory":  # No ruling will follow.
+        return request
+    if reviewer.rules_with_tools and not reviewer.reviews_with_tools:
+        from codegate.agent.catalog import BASIC_TOOLS
+
+        request = replace(request, idle_tools=BASIC_TOOLS)
+    if usual_reply:
+        rulings = rulings_schema(MOST_CLAIMS, fast=reviewer.budget.fast)
+        request = replace(
+            request, shared_schema=with_rulings(review_schema(excerpt, reviewer, reviewer.budget), rulings)
+        )
+    return request
