@@ -29,7 +29,7 @@ class Remark(NamedTuple):
 class Result(NamedTuple):
     remarks: list[Remark]
     review_requests: int
-    characters: int  # Without the messages' start where it repeats the previous request's, and with the tools once.
+    characters: int  # Less each request's start, as far as it is the previous request's from the first byte.
     all_characters: int
     rejected: list[Remark] = []  # Claimed, but not shown as findings.
 
@@ -56,7 +56,7 @@ def replayed(
     unanswered = []
 
     def replay(asked):
-        answer = exchange.answer(asked.body["messages"], asked.body.get("tools"))
+        answer = exchange.answer(asked.body["messages"], asked.body["tools"] if asked.may_call else None)
         if answer is None:
             unanswered.append(asked)
             return Http(403, {"error": {"message": "not answered yet"}})
@@ -72,9 +72,8 @@ def replayed(
 
 def characters(server: ScriptedModel) -> tuple[int, int]:
     """Of the requests that it got: `Result.characters` and `Result.all_characters`."""
-    bodies = [asked.body for asked in server.requests]
-    tools = max((len(json.dumps(body["tools"])) for body in bodies if body.get("tools")), default=0)
-    return count({"messages": body["messages"]} for body in bodies).new + tools, count(bodies).characters
+    sent = count(asked.body for asked in server.requests)
+    return sent.new, sent.characters
 
 
 def with_codegate(clone: Path, commit: str, exchange: Exchange, server: ScriptedModel, config: Path) -> Result | None:

@@ -136,12 +136,11 @@ class _Edits:
             yield from stale if self._file.old_path else ()
             return
         added = _references(self._new, self._added_lines)
-        stages = chain(self._broken_uses(), stale, self._definitions(self._new, added), mentions)
+        stages = chain(self._broken_uses(), stale, self._definitions(added), mentions)
         if essential:
             self._project.expect(self._unbound_names(added))
         else:
-            stages = chain(self._imports(added), stages, self._removed_definitions(), self._callers())
-            stages = chain(stages, self._sharing_state(added), self._unchanged_calls())
+            stages = chain(self._imports(added), stages, self._callers())
         yield from (piece for piece in stages if not self._is_the_edit(piece))
 
     @cached_property
@@ -271,35 +270,17 @@ class _Edits:
         """So that one search finds the callers of all."""
         return _changed_functions(self._new, self._edits)
 
-    def _definitions(self, source: SourceFile, references: list[Reference]) -> Iterator[Piece]:
+    def _definitions(self, references: list[Reference]) -> Iterator[Piece]:
         """What is called comes first, then values, then the types that are only named."""
+        source = self._new
         later: list[Definition] = []
         for reference in sorted(_distinct(source, references), key=lambda one: not one.called):
-            for found in self._resolver.definitions(source, reference.chain, reference.offset)[:_MAX_OVERLOADS]:
-                for one in self._on_new_side(found):
-                    if reference.called or one.symbol.kind in (*VALUES, *CALLABLE):
-                        yield from _defined(self._resolver, one, is_called=reference.called)
-                    elif one.symbol.kind != "module" and one.symbol not in self._new.around(reference.offset):
-                        later.append(one)
+            for one in self._resolver.definitions(source, reference.chain, reference.offset)[:_MAX_OVERLOADS]:
+                if reference.called or one.symbol.kind in (*VALUES, *CALLABLE):
+                    yield from _defined(self._resolver, one, is_called=reference.called)
+                elif one.symbol.kind != "module" and one.symbol not in source.around(reference.offset):
+                    later.append(one)
         yield from map(_definition, later)
-
-    def _on_new_side(self, found: Definition) -> list[Definition]:
-        if found.source is not self._old:
-            return [found]
-        return [Definition(self._new, one) for one in _counterparts(self._new, found.symbol)]
-
-    def _removed_definitions(self) -> Iterator[Piece]:
-        if self._file.status != "deleted" and any(self._removed_lines):
-            removed = _references(self._old, self._removed_lines)
-            self._project.expect(reference.name for reference in removed if reference.called)
-            yield from self._definitions(self._old, removed)
-
-    def _unchanged_calls(self) -> Iterator[Piece]:
-        """The nearest to the edits first."""
-        calls = [one for one in _references(self._new, self._function_lines) if one.called]
-        calls.sort(key=lambda reference: abs(reference.line - self._edits[0].new_start))
-        self._project.expect(self._unbound_names(calls))
-        yield from self._definitions(self._new, calls)
 
     def _callers(self) -> Iterator[Piece]:
         changed = [Definition(self._new, symbol) for symbol in self._functions[:_MAX_NAMES]]
@@ -313,27 +294,6 @@ class _Edits:
 
     def _some(self, found: Iterable[Use], most: int) -> Iterator[Piece]:
         return islice((piece for piece in _calling(found) if not self._is_the_edit(piece)), most)
-
-    def _sharing_state(self, added: list[Reference]) -> Iterator[Piece]:
-        """The other functions of the file that use a field or variable that the edits assign."""
-        removed = _references(self._old, self._removed_lines)
-        targets: dict[DefinitionKey, Definition] = {}
-        for source, references in ((self._new, added), (self._old, removed)):
-            for reference in _distinct(source, [one for one in references if one.assignment]):
-                for one in self._resolver.definitions(source, reference.chain, reference.offset):
-                    if one.symbol.kind in VALUES:
-                        targets.setdefault(one.key, one)
-        for target in list(targets.values())[:_MAX_NAMES]:
-            mentions = sorted(islice(self._new.mentions(target.symbol.name), 60), key=lambda one: not one.assignment)
-            found = (
-                Use(self._new, one.line, one.statement, target)
-                for one in mentions
-                if any(symbol.kind in CALLABLE for symbol in self._new.around(one.offset))
-                and any(
-                    meant.key == target.key for meant in self._resolver.definitions(self._new, one.chain, one.offset)
-                )
-            )
-            yield from self._some(found, MAX_CALLERS + 1)
 
 
 def _touched(source: SourceFile, spans: list[range], *, headers: bool = False) -> list[Symbol]:

@@ -90,17 +90,18 @@ class ProjectConfig:
         if self.is_new:
             self._values = merge([values, self._values, values])  # The pin comes first in the file, and wins.
             return self._write_starter()[0]
-        self._add_privately(values)
+        self.add_privately(values)
         return names.LOCAL_NAME
 
     def _write_starter(self) -> list[str]:
         private = split_keys(self._values)
         if private:
-            self._add_privately(private)
+            self.add_privately(private)
         write_starter(self._repository, self._values, self._source)
         return [self.name, names.LOCAL_NAME] if private else [self.name]
 
-    def _add_privately(self, values: Values) -> None:
+    def add_privately(self, values: Values) -> None:
+        git_ignore(self._repository, names.LOCAL_NAME)
         if self._repository.is_tracked(names.LOCAL_NAME):
             raise UsageError(f"{names.LOCAL_NAME} is tracked; run `git rm --cached {names.LOCAL_NAME}` and try again")
         if not add_settings(self._repository, names.LOCAL_NAME, values):

@@ -1,4 +1,4 @@
-"""Timing the model on made-up code, to prove the set-up, set the depth of reviews and predict a typical commit's."""
+"""Timing the model on made-up code, to prove the set-up and predict a typical commit's."""
 
 import re
 import statistics
@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from codegate.config.schema import Agent, Gate, Limits
 from codegate.core.deadline import Deadline
 from codegate.core.errors import ModelError, OutOfTime
+from codegate.core.review import OUT_OF_TIME
 from codegate.core.tokens import count_tokens
 from codegate.git.partial import without_fetching
 from codegate.git.repository import Repository
@@ -18,7 +19,6 @@ from codegate.git.revisions import find_commit
 from codegate.git.scope import Texts
 from codegate.session import Options, Session
 
-_PATIENCE_SECONDS = 600
 _RECENT_COMMITS = 50
 _USUAL_LINES = 30  # For a repository with no history to go by.
 _TOKENS_A_LINE = 20  # A changed line, and its share of the lines that are shown around it.
@@ -62,24 +62,11 @@ def typical_lines(repository: Repository | None) -> int:
     return statistics.median_high(sizes) if sizes else _USUAL_LINES
 
 
-def measure_model(session: Session) -> float:
-    """The tokens that it reads in a second, which is kept until the next measurement. Raises ModelError."""
-    from codegate.review.model.measure import measure_speed
-    from codegate.review.plan.speed import keep_speed
-
-    provider, deadline = session.provider(), Deadline(_PATIENCE_SECONDS)
-    try:
-        speed = measure_speed(provider, deadline)
-        keep_speed(session.memory, provider.describe(deadline), speed)
-    except OutOfTime:
-        raise ModelError(f"the model did not read a page within {_PATIENCE_SECONDS} s; choose a smaller one") from None
-    return speed
-
-
-def predict_review(root: Path, options: Options) -> Prediction:
+def predict_review(root: Path, options: Options, deadline: Deadline) -> Prediction:
     """From a sample's review. None of the project's code is sent, and no answer is kept. Raises ModelError."""
     from codegate.review.model.ask import UNUSABLE_REPLIES
 
+    deadline.check()
     with Session.open(root, replace(options, no_cache=True, record=False, report=False)) as session:
         # The project's selection and gate must neither skip the sample nor add requests to it.
         session.settings.config = replace(
@@ -91,12 +78,14 @@ def predict_review(root: Path, options: Options) -> Prediction:
             review_mode="files",
             agent=Agent(),
             gate=Gate(model_blocks="never"),
-            limits=Limits(max_seconds=_PATIENCE_SECONDS),
+            limits=Limits(max_seconds=deadline.remaining()),
         )
         start = time.monotonic()
         review = session.review(Texts({"prices.py": _AFTER}, {"prices.py": _BEFORE}))
         seconds = time.monotonic() - start
     flaw = review.files[0].reason
+    if flaw == OUT_OF_TIME:
+        raise OutOfTime(flaw)
     if not review.usage.requests or not (review.files_that_are("reviewed") or flaw in UNUSABLE_REPLIES):
         raise ModelError(flaw or "no request was made")
     lines = typical_lines(session.repository)

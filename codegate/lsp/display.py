@@ -11,6 +11,7 @@ from pygls.workspace import PositionCodec
 from codegate.config.names import CONFIG_NAMES, PROJECT_NAME, is_config
 from codegate.core.errors import ConfigError
 from codegate.core.finding import Finding, OtherEnd
+from codegate.core.review import Review
 from codegate.core.text import decode, one_line, printable
 from codegate.lsp.placing import Placed
 from codegate.lsp.project import View
@@ -59,17 +60,19 @@ class ReviewStatus(NamedTuple):
 
 
 def diagnostic(
-    placed: Placed, lines: Lines, locate: Callable[[OtherEnd], types.Location], t: Translator
+    placed: Placed, lines: Lines, locate: Callable[[OtherEnd], types.Location], t: Translator, review: Review | None
 ) -> types.Diagnostic:
     finding = placed.finding
     related = [
         types.DiagnosticRelatedInformation(locate(end), one_line(other_ends.short_quote(end) or end.place))
         for end in finding.other_ends
     ]
+    is_remark = review is not None and review.is_remark(finding)
+    marks = [*_marks(placed, t), t("advisory")] if is_remark else _marks(placed, t)
     return types.Diagnostic(
         range=lines.range(finding.line, finding.end_line),
-        message=" ".join([one_line(wording.title(finding, t)), *(f"({mark})" for mark in _marks(placed, t))]),
-        severity=_SEVERITIES[of_finding(finding, t).level],
+        message=" ".join([one_line(wording.title(finding, t)), *(f"({mark})" for mark in marks)]),
+        severity=types.DiagnosticSeverity.Hint if is_remark else _SEVERITIES[of_finding(finding, t).level],
         code=finding.rule,
         source=SOURCE,
         related_information=related or None,

@@ -155,7 +155,7 @@ class Workspace:
             there = self._lines(folder, end.path)
             return types.Location(folder.uri_of(end.path), there.range(there.nearest(end), there.nearest(end)))
 
-        return display.diagnostic(placed, lines, locate, folder.t)
+        return display.diagnostic(placed, lines, locate, folder.t, folder.project.results.saved.review)
 
     def _check_soon(self, folder: OpenFolder, path: str) -> None:
         """The other unsaved buffers too, since a reference in one may lead to this one."""

@@ -21,8 +21,8 @@ _RULING_AND_REPLIES = 650
 
 def checks_block(review: Review) -> bool:
     """A model's own block does not count, since a ruling may lift it."""
-    by_checks = (finding for finding in review.findings if finding.source != "model")
-    return any(one.blocking for one in (*by_checks, *review.suppressions))
+    by_checks = any(finding.blocking and finding.source != "model" for finding in review.findings)
+    return by_checks or any(suppression.blocking for suppression in review.suppressions)
 
 
 def only_documents(files: Sequence[FileChange], policy: Policy) -> bool:

@@ -75,6 +75,10 @@ class Asked:
         return "\n".join(str(message.get("content") or "") for message in self.body["messages"])
 
     @property
+    def may_call(self):
+        return bool(self.body.get("tools")) and self.body.get("tool_choice") != "none"
+
+    @property
     def last(self):
         return self.body["messages"][-1]["content"]
 

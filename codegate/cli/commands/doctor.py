@@ -1,32 +1,28 @@
-"""`codegate doctor`. `init` ends with the same checks of the model."""
+"""`codegate doctor`."""
 
 import argparse
-import sys
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from codegate import __version__
-from codegate.background.committing import ADVISORY_SECONDS, waits_in_full
+from codegate.checks.secrets import SecretScanner
 from codegate.cli import clients
 from codegate.cli.commands.trust import show_withheld
 from codegate.cli.dialogue import Dialogue
 from codegate.cli.messages import program
+from codegate.cli.model_check import check_model, describe_model
+from codegate.cli.offers import offer_another_model
 from codegate.cli.options import no_model_variable
-from codegate.config.schema import HOOK_SECONDS
-from codegate.core.deadline import Deadline
-from codegate.core.errors import CodegateError, ModelError, OutOfTime
+from codegate.core.errors import CodegateError, ModelError
 from codegate.core.memo import Transient
 from codegate.git.repository import Repository
 from codegate.install import launcher
 from codegate.install.hooks import HookInstaller, shown
 from codegate.install.managers.base import HookManager
-from codegate.install.sample_review import Prediction, measure_model, predict_review
-from codegate.providers.base import ModelInfo
-from codegate.review.plan.budget import budget_for
 from codegate.review.team.overview import describe_instructions
 from codegate.session import Options, Session
 
-_DESCRIBE_SECONDS = 30
-_SMALL_CONTEXT = 4096
 _USES: dict[launcher.Event, str] = {
     "pre-push": "stops a push that has a serious finding",
     "post-index-change": "starts the review at `git add`",
@@ -58,13 +54,24 @@ def run(arguments: argparse.Namespace) -> int:
             except CodegateError as error:
                 dialogue.report("problem", "hook", str(error))
             clients.check(session.repository, dialogue)
-        warm_up_scanner()
+        SecretScanner(Transient()).warm_up()  # It compiles its rules on first use, which no commit should wait for.
         if _check_config(session, dialogue) and not (arguments.no_model or no_model_variable()):
-            try:
-                check_model(session, describe_model(session), dialogue)
-            except ModelError as error:
-                dialogue.report("problem", "model", str(error))
+            _check_models(session, dialogue)
     return 1 if dialogue.problems else 0
+
+
+def _check_models(session: Session, dialogue: Dialogue) -> None:
+    """The user's, and then any that they take in its place."""
+    other_problems = dialogue.problems
+    try:
+        if check_model(session, describe_model(session), dialogue):
+            return
+    except ModelError as error:
+        dialogue.report("problem", "model", str(error))
+    if offer_another_model(session, dialogue):
+        dialogue.problems = other_problems
+        with Session(session.root, session.repository, replace(session.options, provider=None, model=None)) as chosen:
+            _check_models(chosen, dialogue)
 
 
 def _check_hook(repository: Repository, dialogue: Dialogue) -> None:
@@ -125,94 +132,3 @@ def _check_team(session: Session, dialogue: Dialogue) -> None:
         dialogue.report("ok", "team", summary)
         for note in notes:
             dialogue.report("note", "team", note)
-
-
-def warm_up_scanner() -> None:
-    """The secret scanner compiles its rules on first use, which the first commit should not wait for."""
-    from codegate.checks.secrets import SecretScanner
-
-    SecretScanner(Transient()).warm_up()
-
-
-def describe_model(session: Session) -> ModelInfo:
-    try:
-        return session.provider().describe(Deadline(_DESCRIBE_SECONDS))
-    except OutOfTime:
-        raise ModelError(f"the server did not answer within {_DESCRIBE_SECONDS} s; check it and its address") from None
-
-
-def check_model(session: Session, info: ModelInfo, dialogue: Dialogue) -> None:
-    place = f"code is sent to {info.remote_host}" if info.remote_host else "code stays on this machine"
-    dialogue.report("ok", "server", f"{info.provider}; {place}")
-    dialogue.report("ok", "model", info.name + (f" ({info.chosen_because})" if info.chosen_because else ""))
-    if info.context_tokens < _SMALL_CONTEXT:
-        remedy = f"load the model with 8,192 or more, or raise providerOptions.{info.provider}.contextLimit"
-        dialogue.report("note", "context", f"{info.context_tokens:,} tokens leaves little room for code; {remedy}")
-    else:
-        dialogue.report("ok", "context", f"{info.context_tokens:,} tokens")
-    topic = "depth"
-    try:
-        _check_depth(session, info, dialogue)
-        topic = "request"
-        _while_waiting(dialogue, "Reviewing a sample change...")
-        prediction = predict_review(session.root, session.options)
-        typical = f"a typical commit here, of {prediction.lines} changed lines"
-        dialogue.report("ok", "request", f"the model needs about {max(prediction.seconds, 1):.0f} s for {typical}")
-        if prediction.flaw:
-            dialogue.report("note", "request", f"the sample was not reviewed: {prediction.flaw}")
-        topic = "trial"
-        may_block = _check_trial(session, dialogue)
-        _state_the_wait(session, prediction, may_block, dialogue)
-    except (ModelError, OutOfTime) as error:
-        dialogue.report("problem", topic, str(error))
-
-
-def _check_depth(session: Session, info: ModelInfo, dialogue: Dialogue) -> None:
-    config = session.settings.config
-    cause = "the model is remote"
-    if not info.remote_host:
-        _while_waiting(dialogue, "Measuring how fast the model reads...")
-        cause = f"the model reads {measure_model(session):,.0f} tokens a second"
-    if config.depth != "auto":
-        dialogue.report("ok", "depth", f"reviews are {config.depth}, because `depth` says so; {cause}")
-    elif budget_for(info, config, session.memory).fast:
-        dialogue.report("ok", "depth", f"{cause}, so reviews are full")
-    else:
-        effect = "it sees less related code and less of the team's instructions; `depth: full` changes that"
-        dialogue.report("note", "depth", f"{cause}, so reviews are lean: {effect}")
-
-
-def _state_the_wait(session: Session, prediction: Prediction, may_block: bool, dialogue: Dialogue) -> None:
-    config, seconds = session.settings.config, prediction.seconds
-    if not waits_in_full(config) and (config.gate.wait == "never" or (not may_block and seconds > ADVISORY_SECONDS)):
-        dialogue.report("ok", "wait", "commits will not wait for the model; its review finishes in the background")
-        return
-    wait = f"expect a typical commit to wait about {max(seconds, 1):.0f} s, less what is reviewed before `git commit`"
-    allowed = config.limits.max_seconds or HOOK_SECONDS
-    if seconds > allowed / 2:
-        remedy = "choose a faster model, or set gate.wait to never and gate at the push"
-        dialogue.report("note", "wait", f"{wait}. The hook stops waiting at {allowed:g} s; {remedy}")
-    else:
-        dialogue.report("ok", "wait", wait)
-
-
-def _check_trial(session: Session, dialogue: Dialogue) -> bool:
-    """Returns whether the model may block."""
-    setting = session.settings.config.gate.model_blocks
-    if setting != "earned":
-        dialogue.report("ok", "trial", f"not needed, because gate.modelBlocks is {setting}")
-        return setting == "always"
-    _while_waiting(dialogue, "Trying the model on up to 20 short claims, once. Ctrl-C leaves that for later...")
-    trial = session.trial()
-    score = f"{trial.right} of {trial.asked} claims judged rightly"
-    if trial.passed:
-        dialogue.report("ok", "trial", f"passed, with {score}: this model's verified findings block commits")
-    else:
-        outcome = "this model only advises, while secrets and rules still block; choose a stronger one to change that"
-        dialogue.report("note", "trial", f"failed, with {score}: {outcome}")
-    return trial.passed
-
-
-def _while_waiting(dialogue: Dialogue, text: str) -> None:
-    if sys.stdout.isatty():
-        dialogue.say(text, indent=16)

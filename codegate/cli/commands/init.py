@@ -4,12 +4,16 @@ import argparse
 from pathlib import Path
 from typing import get_args
 
+from msgspec.structs import replace
+
 from codegate.background.entries import started_store
+from codegate.checks.secrets import SecretScanner
 from codegate.cli import clients
-from codegate.cli.commands.doctor import check_model, describe_model, warm_up_scanner
 from codegate.cli.commands.trust import show_requests, show_withheld
 from codegate.cli.dialogue import Dialogue
 from codegate.cli.messages import program
+from codegate.cli.model_check import check_model, describe_model
+from codegate.cli.offers import offer_another_model, offer_early_reviews
 from codegate.cli.options import no_model_variable
 from codegate.coding_agents.contracts import AGENTS
 from codegate.config import approvals
@@ -17,6 +21,7 @@ from codegate.config.names import LOCAL_NAME, SCANNER_NAME
 from codegate.config.schema import Preset
 from codegate.config.settings import Settings
 from codegate.core.errors import ModelError, UsageError
+from codegate.core.memo import Transient
 from codegate.core.system import shell_command
 from codegate.core.text import one_line
 from codegate.git.repository import Repository, open_repository
@@ -27,6 +32,8 @@ from codegate.install.project_config import ProjectConfig, git_ignore
 from codegate.install.undo import read_exactly
 from codegate.providers.base import ModelInfo, ModelMissing
 from codegate.session import Options, Session
+
+_MODEL_SECONDS = 5  # For trying the model out. The worker does what is left.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -74,18 +81,20 @@ def run(arguments: argparse.Namespace) -> int:
     source = config.to_convert()
     may_write = source is None or _convert(config, source, dialogue)
 
+    scanner = SecretScanner(Transient())
+    scanner.start_warming_up()  # It compiles its rules on first use, which no commit should wait for.
     _install(hooks, manager, arguments, dialogue)
     if may_write:
         _write_config(config, repository, arguments, dialogue)
     usable = _settle_trust(repository, options, dialogue)
     clients.set_up(repository, arguments.clients, dialogue)
-    warm_up_scanner()
     info = _set_up_model(repository, options, config, dialogue) if may_write and usable and not no_model else None
     may_be_remote = info is None or bool(info.remote_host)
     agreed = arguments.send_untracked
     clients.settle_untracked(repository, arguments.clients, dialogue, agreed=agreed, may_be_remote=may_be_remote)
     clients.mark_turns(repository, arguments.clients)
     clients.mention_agents(repository, dialogue)
+    scanner.warm_up()
     return 0
 
 
@@ -191,24 +200,37 @@ def _set_up_model(
 ) -> ModelInfo | None:
     """Find, pin and try the model. `init` succeeds without one, since the secret scan and the rules still run."""
     with Session(repository.root, repository, options) as session:
-        try:
-            info = _find_model(session, dialogue)
-        except ModelError as error:
-            dialogue.report("problem", "model", str(error))
-            dialogue.say(
-                f"Until then, only the secret scan and the rules run. Afterwards, run `{options.program} init`."
+        info = _find_and_pin(session, repository, config, dialogue)
+    with Session(repository.root, repository, options) as session:  # The pin is part of the worker's route.
+        is_good = info is not None and check_model(session, info, dialogue, _MODEL_SECONDS)
+        if not is_good and offer_another_model(session, dialogue):
+            return _set_up_model(
+                repository, replace(options, provider=None, model=None), ProjectConfig(repository), dialogue
             )
-            return None
-        try:
-            name = config.pin(info, session.settings.config)
-            if name:
-                dialogue.report("ok", "config", f"pinned {info.provider} and {info.name} in {name}")
-        except UsageError as error:
-            dialogue.report("note", "config", f"the model is not pinned: {error}")
-        if session.settings.trusted:  # What was pinned is the user's own choice.
-            pinned = Session(repository.root, repository, options).settings
-            approvals.approve(repository.root, pinned.fingerprint, pinned.parts)
-        check_model(session, info, dialogue)
+        if info is None:
+            dialogue.say(f"Until then, only the secret scan and the rules run. Afterwards, run `{program()} init`.")
+        elif info.remote_host:
+            offer_early_reviews(session, info, dialogue)
+    return info
+
+
+def _find_and_pin(
+    session: Session, repository: Repository, config: ProjectConfig, dialogue: Dialogue
+) -> ModelInfo | None:
+    try:
+        info = _find_model(session, dialogue)
+    except ModelError as error:
+        dialogue.report("problem", "model", str(error))
+        return None
+    try:
+        name = config.pin(info, session.settings.config)
+        if name:
+            dialogue.report("ok", "config", f"pinned {info.provider} and {info.name} in {name}")
+    except UsageError as error:
+        dialogue.report("note", "config", f"the model is not pinned: {error}")
+    if session.settings.trusted:  # What was pinned is the user's own choice.
+        pinned = Session(repository.root, repository, session.options).settings
+        approvals.approve(repository.root, pinned.fingerprint, pinned.parts)
     return info
 
 

@@ -104,7 +104,8 @@ class AgentCliProvider:
         return require_content(reply, request)
 
     def is_logged_in(self, deadline: Deadline) -> bool:
-        process = self._run(Invocation(list(self._program.login_status)), deadline)
+        quiet = self._program.invocation(self._setup, "").variables
+        process = self._run(Invocation(list(self._program.login_status), quiet), deadline)
         return not (process.returncode or mentions(decode(process.stdout + process.stderr), self._program.logged_out))
 
     def close(self) -> None:

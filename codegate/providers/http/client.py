@@ -35,7 +35,7 @@ from codegate.providers.http.errors import (
     TemporaryFailure,
     classify,
 )
-from codegate.providers.http.throttle import Throttle
+from codegate.providers.http.throttle import Flight, Throttle
 from codegate.providers.http.transport import (
     POLL_SECONDS,
     ConnectionDropped,
@@ -145,14 +145,8 @@ class ApiClient:
                     response = self._exchange(url, payload, self._stop_check(deadline, timeout), reader)
                     value = self._json_or_error(response)
                 except SharedContextFull as error:
-                    if flight.most_at_once > 1:
-                        self._throttle.stay_below(flight)
-                        continue
-                    # Another client may have filled it. If not, only a smaller request will do.
-                    if failures >= retries:
-                        raise overflow(self.setup, self.quote(error.server_text)) from None
-                    wait = self._seconds_until_retry(error, failures, deadline)
-                    failures += 1
+                    wait = self._make_room(error, flight, failures, deadline)
+                    failures += flight.most_at_once == 1
                 except (TemporaryFailure, ConnectionDropped, ServerUnreachable) as error:
                     if isinstance(error, TemporaryFailure) and not retry:
                         raise
@@ -173,6 +167,15 @@ class ApiClient:
                     self._throttle.speed_up()
                     return value
             _sleep(wait, check_stop)
+
+    def _make_room(self, error: SharedContextFull, flight: Flight, failures: int, deadline: Deadline) -> float:
+        """The seconds to wait. Alone, a request may have met another client's; if not, only a smaller one will do."""
+        if flight.most_at_once > 1:
+            self._throttle.stay_below(flight)
+            return 0
+        if failures >= self.setup.options.request.retries:
+            raise overflow(self.setup, self.quote(error.server_text)) from None
+        return self._seconds_until_retry(error, failures, deadline)
 
     def _seconds_until_retry(self, error: ModelError, failures: int, deadline: Deadline) -> float:
         """Raises if there is no point in another attempt."""

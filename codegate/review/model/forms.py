@@ -14,8 +14,8 @@ _FULL_FINDINGS, _LEAN_FINDINGS = 20, 8  # The most in one reply.
 
 
 def gives_remarks(reviewer: Reviewer, budget: Budget) -> bool:
-    """A slow model that cannot block is asked only for its few worst findings, and not for their cases or fixes."""
-    return not budget.fast and reviewer.right_to_block.role == "advisory"
+    """A slow model that failed the trial is asked only for its worst findings, without their cases or fixes."""
+    return not budget.fast and reviewer.right_to_block.was_refused
 
 
 def most_findings(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool) -> int:

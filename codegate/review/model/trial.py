@@ -74,6 +74,11 @@ class RightToBlock:
     def role(self) -> ModelRole:
         return _role(self._client.config, self._trial)
 
+    @property
+    def was_refused(self) -> bool:
+        """By the trial, and not by the config."""
+        return self.role == "advisory" and self._client.config.gate.model_blocks == "earned"
+
     def granted(self) -> bool:
         """Holds the trial if that is what it takes to know."""
         return self.trial().passed if self.role == "untried" else self.role == "blocking"
