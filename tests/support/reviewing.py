@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from unittest import mock
 
 import codegate
-from codegate.install.sample_review import measure_model
+from codegate.core.deadline import Deadline
 from codegate.review.model.trial import trial_claims
 from codegate.session import Session
 from tests.support.model import CLEAN, claim, confirms_until_edited, findings
@@ -34,7 +34,7 @@ def measure(model, *, fast):
         TemporaryDirectory() as folder,
         Session.open(Path(folder), codegate.Options()) as session,
     ):
-        measure_model(session)
+        session.measure_model(Deadline())
     model.requests.clear()
 
 

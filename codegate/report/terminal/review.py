@@ -85,7 +85,7 @@ def _without_remarks(review: Review) -> Review:
 
 def _verdict(screen: Screen, review: Review, t: Translator, interactive: bool, allowed_incomplete: bool) -> None:
     if wording.only_continues(review):
-        said = f"{wording.so_far(review, t)} {t('To follow it:')}"
+        said = " ".join([wording.so_far(review, t), t("To follow it:")])
         screen.say(("codegate: ", "bold"), (said, ""), command=f"{review.program} status")
         return
     advice, command = _advice(review, t, interactive, allowed_incomplete)

@@ -31,14 +31,15 @@ def most_findings(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, followin
 
 def review_schema(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool = False) -> JsonSchema:
     paths = list(dict.fromkeys(unit.file.path for unit in excerpt.basis))
+    brief = gives_remarks(reviewer, budget)
     return claims_schema(
-        excerpt.listing.paths,
+        paths if brief else excerpt.listing.paths,
         [rule.id for rule in judged_rules(reviewer.policy.rules, paths)],
         most_findings(excerpt, reviewer, budget, following_up),
         fast=budget.fast,
         numbered=excerpt.numbered,
         cites=bool(reviewer.guidance.briefing(paths, budget).instructions),
-        brief=gives_remarks(reviewer, budget),
+        brief=brief,
     )
 
 
