@@ -87,18 +87,23 @@ def test_with_the_background_off_no_worker_is_called(repo, model):
     assert not (user_store() / "background").exists()
 
 
-def test_an_advisory_review_finishes_behind_the_commit_and_reaches_the_person(repo, model, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("gate", "interrupts"), [(ADVISORY, False), (BLOCKING | {"wait": "never"}, True)])
+def test_a_late_finding_is_kept_and_interrupts_unless_it_is_a_remark(
+    repo, model, tmp_path, monkeypatch, gate, interrupts
+):
     notifier = tmp_path / "bin/notify-send"
     notifier.parent.mkdir()
     notifier.write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/notified\n')
     notifier.chmod(0o755)
     monkeypatch.setenv("PATH", f"{notifier.parent}:{os.environ['PATH']}")
     monkeypatch.setenv("DISPLAY", "none")
-    install(repo, gate=ADVISORY, background=NOT_AHEAD)
+    (tmp_path / "notified").touch()
+    install(repo, gate=gate, background=NOT_AHEAD)
     model.review = held = HeldAnswers()
     repo.stage({"a.py": BUGGY})
     said = commit(repo, "Add last")  # It returns although the answer is held, so the worker has none of git's pipes.
-    assert ("review continues" in said, "PASSED" in said) == (True, False)
+    assert said.startswith("codegate: The checks found nothing, and the model's review continues.")
+    assert said.count("\n") == 1
     assert states(repo) == {"Add last": "running"}
     held.release()
     at_rest()
@@ -106,15 +111,20 @@ def test_an_advisory_review_finishes_behind_the_commit_and_reaches_the_person(re
     head = repo.git("rev-parse", "HEAD")
     [row] = listed(repo)
     assert (row["commit"], row["state"], [one["path"] for one in row["findings"]]) == (head, "reviewed", ["a.py"])
-    assert len(model.requests) == 1
+    assert len(model.requests) == 1 + interrupts
     [report] = (repo.root / ".review-logs").glob("report-*.html")
     for page in (report.read_text(), (repo.root / ".review-logs/index.html").read_text()):
         assert all(text in page for text in (head[:10], "Add last", 'id="project">repo<'))
     assert "One past the end" in report.read_text()
     [run] = json.loads(repo.codegate("report", "--format", "json").stdout)["runs"]
-    assert (run["commit"], run["verdict"], run["usage"]["requests"]) == (head, "pass", 1)
-    assert (tmp_path / "notified").read_text().count("One past the end") == 1
-    for name, told in (("b.py", True), ("c.py", False)):
+    assert (run["commit"], run["verdict"], run["usage"]["requests"]) == (
+        head,
+        "block" if interrupts else "pass",
+        1 + interrupts,
+    )
+    assert (tmp_path / "notified").read_text().count("One past the end") == interrupts
+    assert ("is advisory" in repo.codegate("status").stdout) != interrupts
+    for name, told in (("b.py", interrupts), ("c.py", False)):
         repo.stage({name: "x = 1\n"})
         assert ("One past the end" in commit(repo, name, CODEGATE_NO_MODEL="1")) == told
 

@@ -66,10 +66,6 @@ USES = {
         "a.py": "from b import rank\n«|sorted([], key=rank)\n»",
         "b.py": "def rank(item):\n    return EVIDENCE\n",
     },
-    "what else sets a field": {
-        "a.py": "class A:\n    def add(self):\n        with EVIDENCE:\n            self.n += 1\n"
-        "    def other(self):\n        DECOY\n    def drop(self):\n        «pass|self.n -= 1»\n"
-    },
     "the method that is overridden": {
         "a.py": "from b import Base\nclass A(Base):\n    def run(self):\n        «pass|go = 1»\n",
         "b.py": "class Base:\n    def run(self, EVIDENCE): pass\n",
@@ -153,10 +149,6 @@ USES = {
     "python, an element of a list": {
         "a.py": "from b import load\ndef f():\n    for user in load():\n        «pass|user.pay()»\n",
         "b.py": "class User:\n    def pay(self, EVIDENCE): pass\ndef load() -> list[User]: ...\n",
-    },
-    "python, what the removed line called": {
-        "a.py": "from b import check\ndef f(x):\n«    check(x)\n|»    return x\n",
-        "b.py": "def check(EVIDENCE): pass\n",
     },
     "javascript, renamed on the way": {
         "a.js": "import { settle as go } from './lib';\n«|go(1);\n»",

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -532,7 +533,7 @@ class Ollama(Service):
         if not body["messages"]:
             self.loads.append(body)
             return Http(200, {"message": {"role": "assistant", "content": ""}, "done": True, "done_reason": "load"})
-        assert body["stream"] is False
+        assert body["stream"] is ("format" in body)
         for field_name, capability in (("think", "thinking"), ("tools", "tools")):
             if body.get(field_name) and capability not in shown["capabilities"]:
                 return Http(400, {"error": f"{body['model']} does not support {capability}"})
@@ -554,4 +555,10 @@ class Ollama(Service):
         if is_qwen and chat.get("think") is False and not self.since("0.31.2"):
             message["content"] = self.without_format or message["content"]
         counts = {"prompt_eval_count": 11, "eval_count": 7} | self.counts
-        return {"message": message, "done": True, "done_reason": turn.finish, **counts}
+        whole = {"message": message, "done": True, "done_reason": turn.finish, **counts}
+        if not chat["stream"]:
+            return whole
+        words = (
+            {"message": {"content": word}, "done": False} for word in re.findall(r"(?s).{1,5}", message["content"])
+        )
+        return "".join(json.dumps(line) + "\n" for line in (*words, whole | {"message": message | {"content": ""}}))

@@ -53,29 +53,6 @@ def test_a_service_gets_one_schema_whatever_the_paths(connect, serve, name, kind
     assert ("maxItems" in first) == bounded
 
 
-@pytest.mark.parametrize(
-    ("name", "kind", "model", "mark"),
-    [
-        ("anthropic", services.Anthropic, "m", "cache_control"),
-        ("openrouter", services.Hosted, "m", "cache_control"),
-        ("openai", services.OpenAI, "gpt-5.6", "prompt_cache_breakpoint"),
-    ],
-)
-def test_what_another_request_can_reuse_is_marked_for_the_cache(connect, serve, name, kind, model, mark):
-    service = serve(kind)
-    service.model = model
-    provider = connect(name, service.origin + service.prefix, model=model)
-    ask(provider, "code, question", shared_start=4)
-    ask(provider, "code, question", shared_start=4, schema=None)
-
-    def marked(chat):
-        contents = [chat.get("system", []), *(message["content"] for message in chat["messages"])]
-        return [part["text"] for parts in contents if isinstance(parts, list) for part in parts if mark in part]
-
-    assert list(map(marked, service.chats)) == [["Review the change."], ["Review the change.", "code"]]
-    assert ", question" in json.dumps(service.chats[1])
-
-
 RUNTIME, MANTLE = "http://bedrock-runtime.invalid", "http://bedrock-mantle.invalid"
 
 

@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
+from codegate.core.tokens import count_tokens
 from codegate.providers.base import JsonSchema, Request
+from codegate.review.model.client import input_tokens
 from codegate.review.model.replies import claims_schema, rulings_schema, with_rulings
-from codegate.review.model.reviewer import Reviewer
+from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
 from codegate.review.plan.budget import Budget
 from codegate.review.plan.excerpts import Excerpt
 from codegate.review.plan.prompt import judged_rules
@@ -51,7 +53,9 @@ def with_shared_start(request: Request, excerpt: Excerpt, reviewer: Reviewer, *,
     if reviewer.rules_with_tools and not reviewer.reviews_with_tools:
         from codegate.agent.catalog import BASIC_TOOLS
 
-        request = replace(request, idle_tools=BASIC_TOOLS)
+        free = reviewer.budget.context_tokens - input_tokens(request) - request.max_tokens - TEMPLATE_TOKENS
+        if free > count_tokens(repr(BASIC_TOOLS)):
+            request = replace(request, idle_tools=BASIC_TOOLS)
     if usual_reply:
         rulings = rulings_schema(MOST_CLAIMS, fast=reviewer.budget.fast)
         request = replace(

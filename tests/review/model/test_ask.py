@@ -175,7 +175,7 @@ def test_a_secret_blocks_and_reaches_nothing(repo, model):
     assert [(f.source, f.line, f.also_found_by) for f in result.findings if f.blocking and f.path == "a.py"] == [
         ("secret", 2, ["data-exposure"])
     ]
-    stored = [file for folder in (".git/codegate", ".review-logs") for file in (repo.root / folder).iterdir()]
+    stored = [file for folder in (".git/codegate", ".review-logs") for file in (repo.root / folder).rglob("*.*")]
     everything = b"".join(file.read_bytes() for file in stored) + model.requests[0].text.encode()
     assert not [secret for secret in (old, context, new, "hunter22") if secret.encode() in everything]
     assert model.asked("verify") == []

@@ -48,7 +48,7 @@ def test_a_ruling_may_use_the_tools_and_cite_what_it_read(trusted, model):
     model.verify = looks_first
     result = review(trusted)
     assert (result.verdict, result.refuted_claims, result.looks[0].tool) == ("pass", 1, "read_file")
-    assert "tools" not in model.requests[0].body
+    assert [asked.may_call for asked in model.requests[:2]] == [False, True]
 
 
 def test_a_refuted_claim_can_be_read_in_the_json_and_the_report(trusted, model):

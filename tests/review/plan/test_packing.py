@@ -149,7 +149,7 @@ def test_every_changed_line_reaches_the_model_and_a_cached_verdict_equals_a_fres
 
 
 def test_a_change_that_fits_goes_whole_in_one_request_across_languages(repo, model):
-    body = "".join(f"    step_{i}()\n" for i in range(60))
+    body = "".join(f"    step_{i}()\n" for i in range(50))
     repo.commit({"a.py": f"def run():\n{body}    return 1\n", "b.go": "package b\n"})
     repo.stage({"a.py": f"def run():\n{body}    return 2\n", "b.go": "package b\n\nvar X = 1\n", "c.js": "f();\n"})
     review(repo)

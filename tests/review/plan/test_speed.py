@@ -109,9 +109,9 @@ def test_a_lean_review_says_so_in_every_output(repo, model, capsys, monkeypatch)
 
 
 def test_a_request_that_times_out_is_not_sent_again_with_less_around_it(repo, model):
-    code = "def total(x):\n" + "".join(f"    x = x * {i} + 1\n" for i in range(100))
+    code = "def total(x):\n" + "".join(f"    x = x * {i} + 1\n" for i in range(50, 100))
     repo.commit({"a.py": code})
-    repo.stage({"a.py": code.replace("* 50 ", "* 0 ")})
+    repo.stage({"a.py": code.replace("* 70 ", "* 0 ")})
     configure(repo, providerOptions={"openaiCompatible": {"request": {"timeout": 200, "retries": 0}}})
     model.review = lambda asked: (lambda handler: handler.rfile.read(1)) if "* 99 " in asked.last else CLEAN
     assert review(repo).verdict == "incomplete"
