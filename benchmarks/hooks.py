@@ -11,7 +11,7 @@ from scripts.tree_copy import copy_checkout
 from tests.support.model import ScriptedModel
 from tests.support.reviewing import judges_well
 
-TARGETS = {"nothing staged": 0.5, "S": 3.0, "L": 5.0}
+TARGETS = {"nothing staged": 0.5, "S": 2.0, "L": 5.0}
 HOOK = ["git", "hook", "run", "pre-commit"]
 _API = [sys.executable, "-P", "-c", "import codegate; assert codegate.review_changes('.').complete"]
 

@@ -14,20 +14,19 @@ from benchmarks import prose_baseline
 from benchmarks.bench import CODEGATE, Bench, review, run, unreviewed
 from benchmarks.workloads import git
 from benchmarks.yardstick import cases
-from codegate.config.names import user_config_file
 
 COMMITS, MOST_FILES, MOST_LINES = 10, 2, 40
 
 
-def small_commits(half: str, clones: Path) -> list[cases.Case]:
+def small_commits(half: str, clones: Path, count: int = COMMITS, most_lines: int = MOST_LINES) -> list[cases.Case]:
     """One from each project before a second from any."""
     small = []
     for case in cases.load(half):
         stat = git(clones / case.project, "diff", "--numstat", f"{case.commit}^", case.commit)
         rows = [row.split("\t") for row in stat.splitlines() if not row.startswith("-")]
-        if len(rows) <= MOST_FILES and sum(int(added) + int(removed) for added, removed, _ in rows) <= MOST_LINES:
+        if len(rows) <= MOST_FILES and sum(int(added) + int(removed) for added, removed, _ in rows) <= most_lines:
             small.append((sum(other.project == case.project for _, other in small), case))
-    return [case for _, case in sorted(small, key=lambda pair: pair[0])][:COMMITS]
+    return [case for _, case in sorted(small, key=lambda pair: pair[0])][:count]
 
 
 def staged(case: cases.Case, clones: Path, bench: Bench) -> Path:
@@ -42,11 +41,7 @@ def measure(bench: Bench, options: argparse.Namespace) -> None:
     env = {"CODEGATE_PROVIDER": "ollama", "CODEGATE_BASE_URL": options.url, "CODEGATE_MODEL": options.model}
     chosen = small_commits(options.half, options.clones)
     roots = [staged(case, options.clones, bench) for case in chosen]
-    if options.advisory:
-        user_config_file().parent.mkdir(parents=True)
-        user_config_file().write_text("gate: {modelBlocks: never}\n")
-    else:
-        run([*CODEGATE, "doctor"], roots[0], env, ok=(0, 1, 2, 3))  # It holds the model's trial.
+    run([*CODEGATE, "doctor"], roots[0], env, ok=(0, 1, 2, 3))  # It holds the model's trial.
     # Each side starts with the model loaded and its system prompt in the server's cache.
     warm_up = bench.fresh("warm-up")
     git(warm_up, "init", "-q")
@@ -74,8 +69,8 @@ def measure(bench: Bench, options: argparse.Namespace) -> None:
         note = f"{read:,} tokens in, {written:,} out"
         bench.row(f"Prose baseline: {case.project} {case.commit[:10]}", theirs[-1], "s", note=note)
     ratios = [one / other for one, other in zip(ours, theirs, strict=True)]
-    bench.row("Wait / prose baseline, all ten", sum(ours) / sum(theirs), "x", at_most=0.3)
-    bench.row("Wait / prose baseline, geometric mean", statistics.geometric_mean(ratios), "x", at_most=0.3)
+    bench.row("Wait / prose baseline, all ten", sum(ours) / sum(theirs), "x", at_most=0.25)
+    bench.row("Wait / prose baseline, geometric mean", statistics.geometric_mean(ratios), "x", at_most=0.25)
 
 
 def main(words: list[str]) -> int:
@@ -84,7 +79,6 @@ def main(words: list[str]) -> int:
     parser.add_argument("url")
     parser.add_argument("model")
     parser.add_argument("--half", choices=cases.HALVES, default="published")
-    parser.add_argument("--advisory", action="store_true", help="skip the trial, for a model that is known to fail it")
     parser.add_argument("--no-baseline", action="store_true", help="time codegate alone")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory(prefix="codegate-wait-") as folder:

@@ -92,6 +92,8 @@ def run() -> NoReturn:
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8", errors="replace"))  # noqa: PTH123, SIM115
     if sys.argv[1:2] in (["hook"], ["review"]):  # The others may need longer to clean up.
         _insist_on_interrupts()
+        # httpcore loads trio wherever it is installed, which takes longer than httpx itself and is not used here.
+        sys.modules.setdefault("trio", None)  # type: ignore[arg-type]
     code = main(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         try:  # noqa: SIM105

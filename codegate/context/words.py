@@ -88,7 +88,7 @@ def forget_words() -> None:
     _followed.cache_clear()
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _followed(path: str, old_path: str | None, status: str, old: str, new: str, edits: tuple[Edit, ...]) -> list[Word]:
     words = list(_of_path(path, old_path, status))
     if (language_of(path) == "text" and "requirements" not in path) or is_test(path):

@@ -71,6 +71,7 @@ class Queries(Struct, forbid_unknown_fields=True):
     field_macros: Names = frozenset()
     base_macros: Names = frozenset()
     comments: Names = frozenset(["comment"])
+    strings: Names = frozenset()
     docstrings: Selectors = {}
     attributes: Names = frozenset()  # Stand above a definition without being a part of its node.
     blocks: Names = frozenset()  # Their children are statements.

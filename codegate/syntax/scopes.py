@@ -14,6 +14,8 @@ from codegate.syntax.tree import lines_of, span_of
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
+_LONG_LIST = 100
+
 
 class Variable(NamedTuple):
     """One place where a local or a parameter is bound."""
@@ -90,7 +92,9 @@ class LexicalScope:
                 self._bind_variables(node, queries.bindings[kind])
             if kind in queries.outer_names:
                 self.outer_names.update(name.text() for name in select(node, queries.outer_names[kind]))
-            pending += reversed(node.named_children())
+            children = node.named_children()
+            if len(children) < _LONG_LIST or _binds_anything(node, queries):
+                pending += reversed(children)
 
     def _bind_import(self, imported: Import) -> None:
         if imported.is_export:
@@ -154,3 +158,9 @@ def is_member(symbol: Symbol) -> bool:
     if symbol.parent and symbol.parent.kind in CALLABLE:
         return symbol.qualified != f"{symbol.parent.qualified}.{symbol.name}"
     return symbol.qualified != symbol.name
+
+
+def _binds_anything(node: "SgNode", queries: Queries) -> bool:
+    """The parser can tell that of a table of data far sooner than a walk."""
+    kinds = {*queries.imports, *queries.definitions, *queries.scopes, *queries.bindings, *queries.outer_names}
+    return node.find(any=[{"kind": kind} for kind in kinds]) is not None

@@ -43,6 +43,7 @@ class SourceFile:
         assert queries is not None
         self.path, self.text = path, text
         self.queries: Queries = queries
+        self._references: dict[range, list[Reference]] = {}
         self._declarations: dict[Symbol, Declaration] = {}
         self._fields: dict[tuple[Symbol, str], Symbol | None] = {}
 
@@ -54,6 +55,7 @@ class SourceFile:
         """A tree takes many times the memory of its text. It is parsed again if it is needed."""
         for name in ("root", "_scope", "lines", "_line_starts"):
             vars(self).pop(name, None)
+        self._references = {}
 
     @cached_property
     def lines(self) -> list[str]:
@@ -111,7 +113,10 @@ class SourceFile:
         return self._scope.exports if self._scope else []
 
     def references(self, lines: range) -> list[Reference]:
-        return references(self.root, self.queries, lines) if self.root and lines else []
+        """The list is shared: do not change it."""
+        if lines not in self._references:
+            self._references[lines] = references(self.root, self.queries, lines) if self.root and lines else []
+        return self._references[lines]
 
     def mentions(self, name: str, within: range | None = None) -> Iterator[Reference]:
         """The uses of anything of that name."""

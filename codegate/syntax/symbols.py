@@ -52,7 +52,7 @@ def has_symbols(path: str) -> bool:
     return language_of(path) in QUERY_FILES
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2048)  # Each stage goes through both sides of every changed file.
 def symbols(path: str, text: str) -> list[Symbol]:
     """Every definition except local variables, in the order of the file. The list is shared: do not change it."""
     queries = queries_for(path)

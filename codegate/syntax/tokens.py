@@ -4,17 +4,16 @@ import re
 import zlib
 from bisect import bisect_left
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from codegate.core.open_finding import TokenRun
 from codegate.core.text import PLACEHOLDER, digest, split_lines
-from codegate.syntax.languages import grammar_of, is_program, language_of
+from codegate.syntax.languages import is_program, language_of
 from codegate.syntax.layout import LAYOUTS
 from codegate.syntax.query import queries_for
 from codegate.syntax.symbols import enclosing, symbols
-from codegate.syntax.tree import find_kinds, parse_as, parse_code
+from codegate.syntax.tree import find_kinds, parse_code
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -22,10 +21,6 @@ if TYPE_CHECKING:
 _TOKEN = re.compile(r"""\w+|"(?:[^"\\]|\\.){0,500}+"|'(?:[^'\\]|\\.){0,500}+'|\S""")
 _WORD = re.compile(r"\S+")  # In a script or a data file, a space may be meaning.
 _ONE_LINE_STRING = re.compile(r"""\w*("[^"\n]*"|'[^'\n]*')""")
-_STRING_KINDS = """
-    string raw_string template_string encapsed_string string_literal raw_string_literal interpreted_string_literal
-    verbatim_string_literal multi_line_string_literal heredoc_body nowdoc_body regex
-"""
 _SPELLED_OUT = str.maketrans(" \t'\"", "␣⇥’”")  # Within a string, each of these is meaning.
 _OPENING, _CLOSING = ("(", "[", "{"), (")", "]", "}")
 _LONG_RUN = 1000
@@ -245,14 +240,14 @@ def _ignores_spaces(path: str) -> bool:
     return language != "bash" and (is_program(path) or language in ("json", "css", "html", "sql", "toml", "xml"))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=64)
 def _lines_of(path: str, text: str, comments: bool) -> list[str]:
     """With comments blanked, unless they are wanted, and the spaces and quotes within strings spelled out."""
     queries = None if comments else queries_for(path)
     root = parse_code(path, text) if queries else None
     lines = split_lines(text)
     if root and queries:
-        for node in find_kinds(root, _string_kinds(grammar_of(path) or "typescript")):
+        for node in find_kinds(root, queries.strings):
             if not _ONE_LINE_STRING.fullmatch(node.text()) or not _ignores_spaces(path):
                 _rewrite(lines, node, lambda part: part.translate(_SPELLED_OUT))
         for node in find_kinds(root, queries.comments):
@@ -270,18 +265,6 @@ def _rewrite(lines: list[str], node: "SgNode", change: Callable[[str], str]) -> 
         start = span.start.column if index == span.start.line else 0
         end = span.end.column if index == span.end.line else len(line)
         lines[index] = line[:start] + change(line[start:end]) + line[end:]
-
-
-@cache
-def _string_kinds(grammar: str) -> list[str]:
-    """Asking for a kind that the grammar lacks is an error."""
-    root, known = parse_as(grammar, ""), []
-    assert root
-    for kind in _STRING_KINDS.split():
-        with suppress(RuntimeError):
-            root.find(kind=kind)
-            known.append(kind)
-    return known
 
 
 def _checksum(word: str) -> int:

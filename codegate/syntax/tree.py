@@ -1,6 +1,7 @@
 """Syntax trees, parsed once for all the stages that need them."""
 
 import re
+import threading
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import lru_cache
@@ -16,7 +17,7 @@ MAX_LINE_CHARACTERS = 20_000
 MAX_DEPTH = 500
 _WIDE, _WIDE_NODES_KEPT = 500, 4
 _SHORT_CHARACTERS = 3000
-_LARGE_CHARACTERS = 100_000
+_KEPT_CHARACTERS = 2_500_000
 # A string or comment that is never closed takes the rest, as it does in PHP.
 _PHP_CODE = re.compile(
     r"""(?is)(?P<opening><\?(?:php\b|=|(?!xml)))(?P<code>(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|/\*.*?(?:\*/|\Z)"""
@@ -27,18 +28,18 @@ _PHP_CODE = re.compile(
 
 def parse(path: str, text: str) -> "SgNode | None":
     """The root node; None for a language with no grammar or a file too large or too deeply nested."""
-    return (_parse_large if len(text) > _LARGE_CHARACTERS else _parse_small)(grammar_of(path), text)
+    return _trees.of(grammar_of(path), text)
 
 
 def parse_as(grammar: str, text: str) -> "SgNode | None":
     """Like `parse_unless_minified`, for text whose path does not give its grammar."""
     if _is_minified(text):
         return None
-    return (_parse_large if len(text) > _LARGE_CHARACTERS else _parse_small)(grammar, text)
+    return _trees.of(grammar, text)
 
 
-def _parse(grammar: str | None, text: str) -> "SgNode | None":
-    if grammar is None or len(text) > MAX_PARSED_CHARACTERS:
+def _parse(grammar: str, text: str) -> "SgNode | None":
+    if len(text) > MAX_PARSED_CHARACTERS:
         return None
     from ast_grep_py import SgRoot
 
@@ -56,13 +57,37 @@ def _is_too_deep(root: "SgNode") -> bool:
     return True
 
 
-# A tree takes many times the memory of its text, so of large files only one's two sides are kept.
-_parse_small, _parse_large = lru_cache(maxsize=64)(_parse), lru_cache(maxsize=2)(_parse)
+class _Trees:
+    """The last used, up to a total length of text, since a tree takes many times the memory of its text."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, str], SgNode | None] = {}
+        self._characters = 0
+        self._lock = threading.Lock()
+
+    def of(self, grammar: str | None, text: str) -> "SgNode | None":
+        if grammar is None:
+            return None
+        key = grammar, text
+        with self._lock:
+            if key in self._kept:
+                self._kept[key] = self._kept.pop(key)
+                return self._kept[key]
+            self._kept[key] = root = _parse(grammar, text)
+            self._characters += len(text)
+            while self._characters > _KEPT_CHARACTERS and len(self._kept) > 2:  # Both sides of one file always stay.
+                oldest = next(iter(self._kept))
+                del self._kept[oldest]
+                self._characters -= len(oldest[1])
+            return root
+
+    def forget(self) -> None:
+        with self._lock:
+            self._kept, self._characters = {}, 0
 
 
-def forget_trees() -> None:
-    _parse_small.cache_clear()
-    _parse_large.cache_clear()
+_trees = _Trees()
+forget_trees = _trees.forget
 
 
 def parse_unless_minified(path: str, text: str) -> "SgNode | None":
@@ -113,7 +138,7 @@ def scripts_of(page: str) -> tuple[str, str]:
     return name, "".join(parts)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _is_minified(text: str) -> bool:
     return max(map(len, text.split("\n"))) > MAX_LINE_CHARACTERS
 

@@ -78,7 +78,7 @@ def test_a_request_is_answered(provider, service, proxy):
     [sent] = [json.dumps(chat, ensure_ascii=False) for chat in service.chats]
     assert "Review the change." in sent
     assert "na\u00efve = 1" in sent
-    assert service.chats[0]["stream"] is False
+    assert service.chats[0]["stream"] is isinstance(service, services.Ollama)
     assert any(word in sent for word in ('"format"', '"response_format"', '"grammar"'))
     assert not proxy.seen
 

@@ -151,9 +151,10 @@ class Excerpts:
         listing = self._changed_code(units, _FULL if budget.fast else _LEAN, budget.code_tokens)[0]
         return _with_headers(listing)
 
-    def linked_files(self, unit: Unit) -> set[str]:
-        """The changed files that the unit uses, or may break."""
-        pieces = itertools.islice(self._pieces_of(unit, essential=True), _LEAN.pieces)
+    def linked_files(self, unit: Unit, budget: Budget) -> set[str]:
+        """The changed files that the unit uses, or may break: by the pieces that its request will need anyway."""
+        elsewhere = (piece for piece in self._pieces_of(unit, essential=not budget.fast) if piece.role != "import")
+        pieces = itertools.islice(elsewhere, _LEAN.pieces)
         sharers = {link.unit.file.path for link in self.links.get(unit, [])}
         return sharers | {piece.path for piece in pieces if piece.path in self._files}
 

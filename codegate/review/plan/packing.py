@@ -139,7 +139,7 @@ def pack(units: list[Unit], budget: Budget, excerpts: Excerpts, deadline: Deadli
     most = budget.code_tokens * 4 // 5  # The rest is for related code and the outline.
     parts: list[list[Unit]] = []
     room = files = 0
-    for family in _related_files(by_file, excerpts, deadline):
+    for family in _related_files(by_file, budget, excerpts, deadline):
         file_sizes = [sizes[group[0].file.path] for group in family]
         if sum(file_sizes) > room or files + len(family) > _MOST_FILES:
             room = 0  # A family that fits a part of its own is not cut, and a larger one is cut least.
@@ -197,12 +197,14 @@ def _why_nothing_to_send(file: FileChange) -> str:
     return file.note or Phrase("no line changed")
 
 
-def _related_files(by_file: list[list[Unit]], excerpts: Excerpts, deadline: Deadline) -> list[list[list[Unit]]]:
+def _related_files(
+    by_file: list[list[Unit]], budget: Budget, excerpts: Excerpts, deadline: Deadline
+) -> list[list[list[Unit]]]:
     """The files' units in families of files that use each other, each family where its riskiest file was."""
     family_of = {group[0].file.path: index for index, group in enumerate(by_file)}
     for group in by_file:
         path = group[0].file.path
-        linked = {other for unit in group[:5] if deadline.remaining() for other in excerpts.linked_files(unit)}
+        linked = {other for unit in group[:5] if deadline.remaining() for other in excerpts.linked_files(unit, budget)}
         joined = {family_of[other] for other in (path, *linked) if other in family_of}
         if len(joined) > 1:
             family_of.update({other: min(joined) for other, family in family_of.items() if family in joined})

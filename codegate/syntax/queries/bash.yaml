@@ -2,6 +2,7 @@ definitions:
   function_definition: {kind: function}
   variable_assignment: {kind: variable}
 local_places: [command, for_statement]
+strings: [string, raw_string, heredoc_body, regex]
 blocks: [program, compound_statement, do_group, if_statement, else_clause, elif_clause, case_item]
 imports: [command]
 

@@ -11,6 +11,7 @@ definitions:
   declaration: {kind: variable, type: type}
   field_declaration: {kind: variable, type: type}
 local_places: [for_statement]
+strings: [string_literal]
 blocks: [translation_unit, compound_statement, case_statement, field_declaration_list]
 imports: [preproc_include]
 

@@ -4,6 +4,7 @@ definitions:
   alias_declaration: {kind: type, type: type/type}
   namespace_definition: {kind: module}
 decorations: [template_declaration]
+strings: [raw_string_literal]
 blocks: [declaration_list]
 scopes: [lambda_expression, for_range_loop, catch_clause]
 bindings:

@@ -14,6 +14,7 @@ definitions:
   variable_declarator: {kind: variable, type: ../type}
 decorations: [variable_declaration, field_declaration, event_field_declaration]
 local_places: [block, global_statement]
+strings: [string_literal, raw_string_literal, verbatim_string_literal]
 blocks: [compilation_unit, block, declaration_list, switch_section]
 imports: [using_directive]
 namespace: ":file_scoped_namespace_declaration/name | :namespace_declaration/name"

@@ -13,6 +13,7 @@ definitions:
   var_spec: {kind: variable, type: type, value: value/0}
   field_declaration: {kind: variable, type: type}
 local_places: [func_literal, for_statement]
+strings: [raw_string_literal, interpreted_string_literal]
 blocks: [source_file, statement_list]
 imports: [import_declaration]
 

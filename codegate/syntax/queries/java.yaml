@@ -12,6 +12,7 @@ definitions:
   variable_declarator: {kind: variable, type: ../type}
 decorations: [field_declaration, constant_declaration]
 local_places: [local_variable_declaration, for_statement, formal_parameters]
+strings: [string_literal]
 comments: [line_comment, block_comment]
 blocks: [program, block, class_body, constructor_body, switch_block_statement_group]
 imports: [import_declaration]

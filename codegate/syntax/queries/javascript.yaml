@@ -12,6 +12,7 @@ function_values: [arrow_function, function_expression, generator_function]
 local_places: [arrow_function, function_expression, generator_function, statement_block, for_statement, arguments,
                formal_parameters]
 constructors: [constructor]
+strings: [string, template_string, regex]
 blocks: [program, statement_block, class_body, switch_case, switch_default]
 imports: [import_statement, export_statement, variable_declarator, assignment_expression]
 

@@ -9,6 +9,7 @@ definitions:
 decorations: [property_declaration]
 local_places: [lambda_literal, statements, for_statement]
 bodies: [function_body, class_body, enum_class_body]
+strings: [string_literal]
 comments: [line_comment, multiline_comment]
 blocks: [source_file, statements, class_body]
 imports: [import_header]

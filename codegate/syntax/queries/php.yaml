@@ -14,6 +14,7 @@ decorations: [const_declaration, property_declaration]
 function_values: [arrow_function]
 local_places: [arrow_function, for_statement, arguments, formal_parameters]
 constructors: [__construct]
+strings: [string, encapsed_string, heredoc_body, nowdoc_body]
 blocks: [program, compound_statement, declaration_list, colon_block, case_statement]
 imports: [namespace_use_declaration]
 namespace: ":namespace_definition/name"

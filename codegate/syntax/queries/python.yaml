@@ -9,6 +9,7 @@ function_values: [lambda]
 local_places: [lambda, for_statement]
 constructors: [__init__]
 docstrings: {module: 0/=expression_statement/:string, block: 0/=expression_statement/:string}
+strings: [string]
 blocks: [module, block]
 imports: [import_statement, import_from_statement]
 

@@ -5,6 +5,7 @@ definitions:
   module: {kind: module}
   assignment: {kind: constant, only_if: left/=constant, value: right}
 constructors: [initialize]
+strings: [string, heredoc_body, regex]
 blocks: [program, body_statement, block_body, then, else, do, begin, ensure]
 # Calls in a class's body that declare something.
 field_macros: [attr_reader, attr_writer, attr_accessor]

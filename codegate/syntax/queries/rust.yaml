@@ -14,6 +14,7 @@ definitions:
   enum_variant: {kind: constant}
   field_declaration: {kind: variable, type: type}
 local_places: [arguments]
+strings: [string_literal, raw_string_literal]
 comments: [line_comment, block_comment]
 attributes: [attribute_item]
 blocks: [source_file, block, declaration_list, match_block]

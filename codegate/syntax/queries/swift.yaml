@@ -12,6 +12,7 @@ decorations: [property_declaration]
 local_places: [lambda_literal, statements, for_statement]
 bodies: [function_body, class_body, enum_class_body, computed_property]
 constructors: [init]
+strings: [raw_string_literal, multi_line_string_literal]
 comments: [comment, multiline_comment]
 blocks: [source_file, statements, class_body]
 
