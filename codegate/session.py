@@ -54,6 +54,7 @@ from codegate.store.places import folder_store, moved_cache, user_store
 
 if TYPE_CHECKING:
     from codegate.providers.base import Meter, ModelInfo, Provider, Request
+    from codegate.review.model.client import ModelClient
     from codegate.review.model.trial import Trial
 
 _LOCK_SECONDS = 10
@@ -226,26 +227,32 @@ class Session:
 
     def trial(self, deadline: Deadline | None = None, priority: Priority = Priority.WAITING) -> "Trial":
         """Hold the trial that earns a model the right to block, or recall its outcome."""
-        from codegate.review.model.client import ModelClient
-        from codegate.review.model.runner import Runner
         from codegate.review.model.trial import RightToBlock
 
-        provider, deadline = self.provider(), deadline or Deadline()
-        info = provider.describe(deadline)
-        runner = Runner(info, priority, deadline, self.memory.name)
-        return RightToBlock(
-            ModelClient(provider, info, self.settings.config, deadline, runner=runner), self.memory
-        ).trial()
+        with self._client(deadline or Deadline(), priority) as client:
+            return RightToBlock(client, self.memory).trial()
 
-    def measure_model(self, deadline: Deadline) -> float:
+    def measure_model(self, deadline: Deadline, priority: Priority = Priority.WAITING) -> float:
         """The tokens that it reads in a second, which is kept until the next measurement."""
         from codegate.review.model.measure import measure_speed
         from codegate.review.plan.speed import keep_speed
 
-        provider = self.provider()
-        speed = measure_speed(provider, deadline)
-        keep_speed(self.memory, provider.describe(deadline), speed)
+        with self._client(deadline, priority) as client:
+            speed = measure_speed(client)
+            keep_speed(self.memory, client.info, speed)
         return speed
+
+    @contextmanager
+    def _client(self, deadline: Deadline, priority: Priority) -> Iterator["ModelClient"]:
+        """For requests that belong to no review. They take their turn at the server like any other."""
+        from codegate.review.model.client import ModelClient
+        from codegate.review.model.runner import Runner
+
+        provider = self.provider()
+        info = provider.describe(deadline)
+        runner = Runner(info, priority, deadline, "")
+        with runner.wanting([]):
+            yield ModelClient(provider, info, self.settings.config, deadline, runner=runner)
 
     def ask_about(self, finding: Finding, question: str) -> str:
         """The model's answer, from the finding's file as it is in the work tree."""

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from codegate.background.queue import stop_worker
+from codegate.cli.main import main
 from codegate.config.names import user_config_file
 from codegate.store.places import user_store
 from tests.support.model import ScriptedModel
@@ -61,6 +62,20 @@ def model(home, monkeypatch):
         for name, value in server.environment().items():
             monkeypatch.setenv(name, value)
         yield server
+
+
+@pytest.fixture
+def cli(repo, model, monkeypatch, capsys):
+    """Run a command in `repo`, in this process, and return what it printed."""
+    monkeypatch.chdir(repo.root)
+
+    def run(*words, code=0):
+        actual = main(words)
+        output = "".join(capsys.readouterr())
+        assert actual == code, output
+        return output
+
+    return run
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from pathlib import Path
 import msgspec
 
 import codegate
+from benchmarks import kinds
 from benchmarks.exchange import Exchange, isolated
 from benchmarks.halves import labels
 from benchmarks.halves.staging import shared_clone, stage
@@ -58,6 +59,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("--work", type=Path, metavar="DIR", help="keep the working clones here, for the next run")
     parser.add_argument("--cases", type=Path, default=labels.CASES, help="other cases than the project's")
     parser.add_argument("--details", type=Path, metavar="FILE", help="write each case's blocking findings as JSON")
+    parser.add_argument("--without", nargs="+", choices=kinds.KINDS, default=[], help="kinds of related code")
     return parser.parse_args(words)
 
 
@@ -111,7 +113,7 @@ def main(words: list[str]) -> int:
     exchanges = {version: Exchange(options.folder / version) for version in asked}
     by_kind = {kind: Counter[str]() for kind in labels.KINDS if any(case.kind == kind for case in chosen)}
     details = []
-    with isolated() as (server, scratch):
+    with isolated() as (server, scratch), kinds.without(options.without):
         server.context_tokens = CONTEXT_TOKENS
         config = scratch / "config.json"
         config.write_text(json.dumps({"gate": {"modelBlocks": "always"}}))

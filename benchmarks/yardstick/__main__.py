@@ -9,6 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from benchmarks import kinds
 from benchmarks.exchange import Exchange, isolated
 from benchmarks.yardstick import cases
 from benchmarks.yardstick.judging import Judge
@@ -25,6 +26,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser.add_argument("folder", type=Path, help="where requests and answers are kept, outside the repository")
     parser.add_argument("--labels", type=Path, default=cases.LABELS, help="other labels than the project's")
     parser.add_argument("--details", type=Path, metavar="FILE", help="write each change's findings and matches as JSON")
+    parser.add_argument("--without", nargs="+", choices=kinds.KINDS, default=[], help="kinds of related code")
     return parser.parse_args(words)
 
 
@@ -69,7 +71,7 @@ def main(words: list[str]) -> int:
     labelled = cases.load(options.half, options.labels)
     ours, theirs = Exchange(options.folder / "codegate"), Exchange(options.folder / "baseline")
     results: dict[str, list[Result | None]] = {"codegate": [], "Plain baseline": []}
-    with isolated() as (server, scratch):
+    with isolated() as (server, scratch), kinds.without(options.without):
         server.context_tokens = CONTEXT_TOKENS
         config = scratch / "config.json"
         config.write_text(json.dumps({"gate": {"modelBlocks": "always"}}))

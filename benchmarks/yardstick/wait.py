@@ -39,7 +39,7 @@ def staged(case: cases.Case, clones: Path, bench: Bench) -> Path:
 
 def measure(bench: Bench, options: argparse.Namespace) -> None:
     env = {"CODEGATE_PROVIDER": "ollama", "CODEGATE_BASE_URL": options.url, "CODEGATE_MODEL": options.model}
-    chosen = small_commits(options.half, options.clones)
+    chosen = small_commits(options.half, options.clones, options.skip + COMMITS)[options.skip :]
     roots = [staged(case, options.clones, bench) for case in chosen]
     run([*CODEGATE, "doctor"], roots[0], env, ok=(0, 1, 2, 3))  # It holds the model's trial.
     # Each side starts with the model loaded and its system prompt in the server's cache.
@@ -79,6 +79,7 @@ def main(words: list[str]) -> int:
     parser.add_argument("url")
     parser.add_argument("model")
     parser.add_argument("--half", choices=cases.HALVES, default="published")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="take the ten after the first N")
     parser.add_argument("--no-baseline", action="store_true", help="time codegate alone")
     options = parser.parse_args(words)
     with tempfile.TemporaryDirectory(prefix="codegate-wait-") as folder:

@@ -28,7 +28,6 @@ def converse(
     complete: Callable[[Request], Reply], request: Request, toolbox: Toolbox, limits: Agent, context_tokens: int
 ) -> tuple[Reply, list[ToolUse]]:
     """The model's answer, and what it looked at. The reply's token counts are those of all the turns."""
-    request = replace(request, idle_tools=())
     conversation = _Conversation(request, toolbox, limits.max_tool_calls, context_tokens)
     if conversation.room < _LEAST_ROOM_TOKENS:
         return complete(request), []
@@ -52,7 +51,7 @@ def converse(
             except (ModelUnavailable, RequestTimedOut, BudgetSpent, ReplyCutOff):
                 raise
             except ModelError:  # Not every server can forbid calls, and running out of them must not cost the answer.
-                replies.append(complete(replace(request, messages=conversation.retold())))
+                replies.append(complete(replace(request, messages=conversation.retold(), idle_tools=())))
             break
     total = replace(
         replies[-1],

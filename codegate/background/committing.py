@@ -10,16 +10,22 @@ from msgspec.structs import replace
 
 from codegate.background.entries import (
     finishing_command,
-    in_place_of_earlier_stagings,
+    replace_earlier_stagings,
     staged_entry,
     started_store,
     uses_worker,
 )
 from codegate.background.queue import call_worker, route_of
-from codegate.background.reviewing import charge, is_outage, ran_out_of_time, reason_of, state_after
+from codegate.background.reviewing import (
+    charge,
+    is_outage,
+    ran_out_of_time,
+    reason_of,
+    state_after,
+    with_cause,
+    without_the_worker,
+)
 from codegate.background.trials import is_postponed
-from codegate.config.schema import Config
-from codegate.config.sources import in_ci
 from codegate.core.deadline import Deadline, cancelling_when
 from codegate.core.errors import CodegateError
 from codegate.core.events import Listener
@@ -29,6 +35,7 @@ from codegate.core.review import CONTINUES, OUT_OF_TIME, Review, Usage
 from codegate.core.wait import Wait
 from codegate.git.repository import Repository
 from codegate.review.gate.verdict import Decision, lets_through
+from codegate.review.waiting import cannot_block, waits_in_full
 from codegate.session import OpenedReview, Session
 from codegate.store.commits import CommitStore, Entry, State
 from codegate.store.saved_review import pack
@@ -39,12 +46,6 @@ if TYPE_CHECKING:
 ADVISORY_SECONDS = 3
 _WINDING_UP_SECONDS = 0.3  # Of those, for reading the answers and writing the report.
 _MOST_RETRIED = 20  # At one commit, so that weeks without a model do not end in one large bill.
-
-
-def waits_in_full(config: Config) -> bool:
-    gate = config.gate
-    asked_for = gate.wait == "always" or gate.confirm or gate.on_incomplete == "block"
-    return asked_for or in_ci() or not config.background.enabled
 
 
 def is_slow(memory: Memo, info: "ModelInfo") -> bool:
@@ -87,7 +88,7 @@ class Committing:
         else:
             decision = opened.run(Wait(only_if_it_matters=may_leave and patience is None), listener)
             if decision.review.is_left_to_worker and not self._hand_over():
-                decision = opened.run(Wait(), listener)
+                decision = without_the_worker(opened, listener)
             review = self._left_by_the_hook(decision)
         self._spent = review.usage
         if not review.continues and (entry := self._entry and self._stored()):
@@ -104,7 +105,7 @@ class Committing:
         with self._noting_failure():
             saved = pack(review) if accepted else None
             with self._store.editing() as tables:
-                entry = in_place_of_earlier_stagings(tables, self._entry)
+                entry = replace_earlier_stagings(tables, self._entry)
                 # The worker may have got further in the last moments.
                 finished = review.continues and entry.state not in ("waiting", "idle")
                 if not (finished or (review.checks_only and entry.state == "done" and not entry.ahead)):
@@ -113,6 +114,8 @@ class Committing:
                         tables.save_review(entry.id, saved)
                 if not review.continues:
                     charge(entry, replace(review, usage=self._spent))
+                if not (review.continues or accepted):  # This try's row of the history has them.
+                    entry.usage = entry.earlier_usage = Usage()
                 entry.ahead, entry.accepted = False, accepted or entry.accepted
                 entry.report, entry.started = review.id, review.started
                 tables.put(entry)
@@ -130,9 +133,9 @@ class Committing:
         return route_of(self._session.settings) if uses_worker(self._session) else ""
 
     def _begin_a_new_run(self) -> None:
-        """What an earlier try at this commit spent is in that try's row of the history."""
+        """A commit that was allowed and then given up has its tokens in its own row of the history."""
         entry = self._entry and self._stored()
-        if entry and not entry.ahead and entry.state != "waiting":
+        if entry and entry.accepted and entry.state != "waiting":
             with self._noting_failure(), self._store.editing() as tables:
                 if entry := tables.get(entry.id):
                     tables.put(replace(entry, usage=Usage(), earlier_usage=Usage()))
@@ -140,16 +143,16 @@ class Committing:
     def _patience(self, opened: OpenedReview) -> float | None:
         """Seconds to wait for the worker. None if the model can change the outcome, and so is asked here and now."""
         connection, gate = opened.task.model, self._config.gate
-        cannot_block = "never" in (gate.wait, gate.model_blocks, gate.block_on)
-        if connection is None or (gate.model_blocks == "always" and not cannot_block):
+        by_config = gate.wait == "never" or cannot_block(gate, None)
+        if connection is None or (gate.model_blocks == "always" and not by_config):
             return None
         from codegate.review.model.trial import role_of
 
         # A server that does not even say which model it has must not hold up a commit that it could not block.
         info = connection.model(ADVISORY_SECONDS / 2)
-        role = info and role_of(info, self._config, connection.memory)
+        role = role_of(info, self._config, connection.memory) if info else None
         on_trial = role in (None, "untried") and is_postponed(self._session, self._route)
-        if connection.error or not (cannot_block or on_trial or role == "advisory"):
+        if connection.error or not (by_config or on_trial or cannot_block(gate, role)):
             return None
         connection.give_up()
         in_vain = info is None or is_slow(connection.memory, info) or connection.error
@@ -166,7 +169,7 @@ class Committing:
             return review
         if entry and entry.state in ("due", "failed"):
             self._state = entry.state
-            return _with_cause(review, CONTINUES, entry.reason)
+            return with_cause(review, CONTINUES, entry.reason)
         if not (entry and entry.state == "waiting"):  # What it reviewed ahead has since got other evidence.
             self._hand_over()
         self._state = "waiting"
@@ -189,13 +192,13 @@ class Committing:
         if not (goes_on and self._hand_over(review)):
             return review
         self._state = "waiting"
-        return replace(_with_cause(review, OUT_OF_TIME, CONTINUES), continues=True)
+        return replace(with_cause(review, OUT_OF_TIME, CONTINUES), continues=True)
 
     def _hand_over(self, spent: Review | None = None) -> bool:
         assert self._entry
         with self._noting_failure():
             with self._store.editing() as tables:
-                entry = in_place_of_earlier_stagings(tables, self._entry)
+                entry = replace_earlier_stagings(tables, self._entry)
                 entry = entry.to_be_tried()
                 if spent:
                     charge(entry, spent)
@@ -232,7 +235,3 @@ class Committing:
             yield
         except (CodegateError, OSError, UnicodeError) as error:
             self._problem = str(error)
-
-
-def _with_cause(review: Review, old: str, new: str) -> Review:
-    return replace(review, files=[replace(file, reason=new) if file.reason == old else file for file in review.files])

@@ -51,13 +51,13 @@ def staged_entry(repository: Repository) -> Entry:
     return new_entry(repository, head, staged_tree(repository), staged_against(repository, head))
 
 
-def in_place_of_earlier_stagings(tables: Tables, staged: Entry) -> Entry:
-    """The stored entry, or else the new one, for the caller to put. It takes on what no history has of their usage."""
+def replace_earlier_stagings(tables: Tables, staged: Entry) -> Entry:
+    """Deletes them. Returns this staging's entry, for the caller to put, with the tokens that were spent on them."""
     own = tables.get(staged.id) or replace(staged)
     for entry in tables.without_commit():
         if entry.root == staged.root and entry.id != staged.id and not entry.accepted:
             tables.delete(entry)
-            own.earlier_usage = own.earlier_usage.plus(entry.whole_usage) if entry.ahead else own.earlier_usage
+            own.earlier_usage = own.earlier_usage.plus(entry.whole_usage)
     return own
 
 
@@ -67,7 +67,7 @@ def start_ahead(repository: Repository, program: str, route: str) -> None:
         return
     staged = staged_entry(repository)
     with started_store(repository).editing() as tables:
-        entry = in_place_of_earlier_stagings(tables, replace(staged, state="waiting", ahead=True, route=route))
+        entry = replace_earlier_stagings(tables, replace(staged, state="waiting", ahead=True, route=route))
         tables.put(entry)
     if entry.ahead and entry.state == "waiting":
         call_worker(repository, program, route)

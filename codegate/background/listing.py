@@ -70,6 +70,16 @@ def listed_commits(repository: Repository, *tips: str) -> list[Listed]:
     return listed
 
 
+def unfinished_pushes(repository: Repository) -> list[Listed]:
+    """Those that went ahead of their review as one change. Each is listed under its last commit."""
+    store, running = CommitStore(repository.common_dir), routes_at_work(repository)
+    if store.start() is None:
+        return []
+    with store.reading() as tables:
+        pushes = [entry for entry in tables.without_commit() if entry.pushed and entry.state != "done"]
+    return [Listed(one.pushed, "", _state_of(one, one.route in running), one) for one in reversed(pushes)]
+
+
 def _state_of(entry: Entry, worker_running: bool) -> CommitState:
     if entry.state == "done":
         return "reviewed"

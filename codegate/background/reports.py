@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from codegate.background.entries import finishing_command
 from codegate.background.notification import notify
 from codegate.core.errors import CodegateError
+from codegate.core.phrase import Phrase
 from codegate.core.review import Review
 from codegate.core.system import wait_for_lock
 from codegate.git.repository import Repository
@@ -57,6 +58,8 @@ def _as_reported(review: Review, entry: Entry, subject: str) -> Review:
     review.next_command = None if review.complete else finishing_command(review.program, entry)
     if entry.commit:
         review.commit, review.subject, review.scope = entry.commit, subject, f"commit {entry.commit[:10]}"
+    elif entry.pushed:
+        review.scope = Phrase("push of {commit}", commit=entry.pushed[:10])
     return review
 
 
@@ -70,7 +73,7 @@ def _write(repository: Repository, entry: Entry, review: Review) -> None:
         folder = ReportFolder(session.root, config.output, repository)
         review.report_path = str(folder.publish(review, session.runs(), late=True))
     worst = next((finding for finding in review.findings if finding.id in untold), None)
-    if worst and entry.commit and config.background.notify:
+    if worst and (commit := entry.commit or entry.pushed) and config.background.notify:
         t = translator(review.language)
         title = f"codegate: {review.project}: {wording.reason(review, t)}"
-        notify(title, f"{entry.commit[:10]} {review.subject}\n{wording.place(worst)} {t.phrase(worst.title)}")
+        notify(title, f"{commit[:10]} {review.subject}\n{wording.place(worst)} {t.phrase(worst.title)}")

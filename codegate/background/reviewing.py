@@ -20,7 +20,7 @@ from codegate.git.repository import Repository
 from codegate.git.revisions import find_commit
 from codegate.git.snapshot import GitSnapshot
 from codegate.review.gate.verdict import Decision
-from codegate.session import Options, Session
+from codegate.session import OpenedReview, Options, Session
 from codegate.store.commits import CommitStore, Entry, State
 from codegate.store.saved_review import pack
 
@@ -35,6 +35,17 @@ def state_after(decision: Decision) -> State:
     if review.complete:
         return "done"
     return "due" if is_outage(decision) or ran_out_of_time(review) else "failed"
+
+
+def without_the_worker(opened: OpenedReview, listener: Listener) -> Decision:
+    """For a review that was left to a worker, when none can be started."""
+    if opened.task.model and opened.task.model.error:
+        opened.task.model.find_model()
+    return opened.run(Wait(), listener)
+
+
+def with_cause(review: Review, old: str, new: str) -> Review:
+    return replace(review, files=[replace(file, reason=new) if file.reason == old else file for file in review.files])
 
 
 def is_outage(decision: Decision) -> bool:

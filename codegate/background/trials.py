@@ -8,7 +8,7 @@ from codegate.core.errors import ModelError, ModelUnavailable, OutOfTime
 from codegate.core.text import digest
 from codegate.core.wait import Priority
 from codegate.git.repository import Repository
-from codegate.session import Session
+from codegate.session import Options, Session
 
 _SECONDS = 3600
 
@@ -16,6 +16,8 @@ _SECONDS = 3600
 def postpone(session: Session, repository: Repository) -> bool:
     """Returns whether a worker has taken it."""
     route = route_of(session.settings)
+    if route != route_of(Session(session.root, repository, Options()).settings):  # It is chosen only by a flag.
+        return False
     session.memory.put(_key(route), b"due")
     taken = call_worker(repository, session.options.program, route)
     if not taken:
@@ -37,7 +39,7 @@ def hold_if_postponed(session: Session, route: str, cancel: threading.Event) -> 
     try:
         info = session.provider().describe(deadline)
         if not (info.remote_host or reading_speed(session.memory, info)):
-            session.measure_model(deadline)
+            session.measure_model(deadline, Priority.BEHIND)
         if session.settings.config.gate.model_blocks == "earned":
             session.trial(deadline, Priority.BEHIND)
     except (ModelError, OutOfTime) as error:

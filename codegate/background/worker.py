@@ -14,6 +14,7 @@ from codegate.background.entries import STAGED_NOTE, open_entry, repository_at, 
 from codegate.background.listing import catch_up
 from codegate.background.pushing import note_reviewed, reads_ahead
 from codegate.background.queue import BROUGHT, Call, calls_in, remove_unused_folders, route_of, route_served_in
+from codegate.background.reports import publish
 from codegate.background.reviewing import charge, open_session, ran_out_of_time, reason_of, state_after
 from codegate.background.trials import hold_if_postponed
 from codegate.config.schema import PUSH_LIMITS, Limits
@@ -113,7 +114,8 @@ def _read_ahead(repository: Repository, call_file: Path, program: str) -> bool:
 class _Job:
     def __init__(self, repository: Repository, entry: Entry, call_file: Path, program: str) -> None:
         self._repository, self._entry, self._call_file = repository, entry, call_file
-        self._options = Options(max_seconds=_ATTEMPT_SECONDS, program=program)
+        limits: dict[str, object] | None = {"limits": PUSH_LIMITS} if entry.pushed else None
+        self._options = Options(max_seconds=_ATTEMPT_SECONDS, defaults=limits, program=program)
         self._store = CommitStore(repository.common_dir)
         self._cancel = threading.Event()
         self._edits: set[str] = set()
@@ -150,6 +152,8 @@ class _Job:
                 with session.opened(change, self._cancel) as opened:
                     decision = opened.run(Wait(Priority.BEHIND))
         self._keep(decision)
+        if entry.pushed:  # No commit will come to have its report written.
+            publish(self._repository, entry)
 
     def _may_start_ahead(self, session: Session) -> bool:
         settings = session.settings
@@ -207,7 +211,7 @@ class _Job:
                     entry.state, entry.reason = state, reason_of(review)
                     tables.save_review(entry.id, saved)
                 tables.put(entry)
-            elif entry is None and self._entry.ahead:  # More has been staged since, and takes these answers.
+            elif entry is None:  # More has been staged since, and takes these answers.
                 for newer in [one for one in tables.without_commit() if one.root == self._entry.root][-1:]:
                     tables.put(replace(newer, earlier_usage=newer.earlier_usage.plus(review.usage)))
 

@@ -2,7 +2,7 @@
 
 import sys
 
-from codegate.background.committing import ADVISORY_SECONDS, waits_in_full
+from codegate.background.committing import ADVISORY_SECONDS
 from codegate.background.entries import uses_worker
 from codegate.background.trials import postpone
 from codegate.cli.dialogue import Dialogue
@@ -12,6 +12,7 @@ from codegate.core.errors import ModelError, OutOfTime
 from codegate.install.sample_review import Prediction, predict_review
 from codegate.providers.base import ModelInfo
 from codegate.review.plan.budget import budget_for
+from codegate.review.waiting import waits_in_full
 from codegate.session import Session
 
 _DESCRIBE_SECONDS = 30
@@ -60,7 +61,7 @@ def _leave_to_worker(session: Session, info: ModelInfo, dialogue: Dialogue) -> b
 
     config, doctor = session.settings.config, f"`{session.options.program} doctor`"
     if not (session.repository and postpone(session, session.repository)):
-        dialogue.report("note", "trial", f"the model is slow, and no worker could be started; run {doctor}")
+        dialogue.report("note", "trial", f"the model is slow, and no worker could take this over; run {doctor}")
         return True
     if role_of(info, config, session.memory) == "untried":
         meanwhile = "commits wait for it" if waits_in_full(config) else "commits go ahead, and are reviewed afterwards"

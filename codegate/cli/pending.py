@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from codegate.background.listing import catch_up, listed_commits
+from codegate.background.listing import catch_up, listed_commits, unfinished_pushes
 from codegate.background.reviewing import finish
 from codegate.cli.messages import complain
 from codegate.cli.output import EXIT_CODES, check_output, present, showing_progress
@@ -39,6 +39,7 @@ def pending_entries(session: Session, repository: Repository, arguments: argpars
         )
     listed = reversed(listed_commits(repository))
     pending = [replace(one.entry, commit=one.commit) for one in listed if one.state != "reviewed"]
+    pending += (push.entry for push in reversed(unfinished_pushes(repository)))
     return list({entry.id: entry for entry in pending}.values())
 
 

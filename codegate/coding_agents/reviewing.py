@@ -33,6 +33,7 @@ from codegate.review.model.client import reason_for
 from codegate.review.model.trial import role_of
 from codegate.review.select import UNTRACKED
 from codegate.review.team.instructions import is_instruction_file
+from codegate.review.waiting import cannot_block
 from codegate.session import Options, Session
 from codegate.syntax.tokens import definitions
 
@@ -148,7 +149,7 @@ def _decide(
 
 def _only_advises(session: Session, info: ModelInfo) -> bool:
     config = session.policy.config
-    return config.gate.block_on == "never" or role_of(info, config, session.memory) == "advisory"
+    return cannot_block(config.gate, role_of(info, config, session.memory))
 
 
 def _is_in_altered_function(finding: Finding, change: Change, edits: TurnEdits) -> bool:

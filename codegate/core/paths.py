@@ -12,6 +12,13 @@ _EXAMPLE_WORDS = "examples?|samples?"
 _TEST_FILE = r"(?:test[-_][^/]*|tests?|conftest|[^/]*(?:[-_.](?:tests?|spec)|Tests?))\.\w+$"
 # A folder such as tests, __tests__, unit-tests or ShopTests, or a test's file.
 _TEST_PLACE = rf"(?:^|/)(?:(?i:_*(?:[a-z0-9]+[-_.])?(?:{{}})_*)|\w+Tests?)/|(?:^|/){_TEST_FILE}"
+_PROSE = r"\.(?:md|markdown|rst|adoc)"
+_DOCUMENT_NAME = "(?i:change_?log|changes|news|history|release[-_]?notes|readme|licen[cs]e|notice|authors|contributing)"
+# A bare name must start with a capital: `bin/changelog` is a script.
+_DOCUMENT = (
+    rf"\A(?:[^/]{{1,255}}|(?:docs?|changelog(?:\.d)?|\.changeset)/.{{1,4096}}){_PROSE}\Z"
+    rf"|(?:\A|/)(?:{_DOCUMENT_NAME}(?:{_PROSE}|\.txt)|(?=[A-Z]){_DOCUMENT_NAME})\Z"
+)
 _SUITE_WORDS, _NOT_SHIPPED_WORDS = f"{_TEST_WORDS}|e2e|snapshots", f"{_TEST_WORDS}|e2e|examples|benches|benchmarks?"
 
 
@@ -35,6 +42,11 @@ def matcher(*patterns: str) -> Callable[[str], bool]:
         if pattern.regex and len(re.findall(r"\*+", written)) > _FEW_WILDCARDS:
             pattern.regex = linear(pattern.regex.pattern)
     return spec.match_file
+
+
+def is_document(path: str) -> bool:
+    """Prose for people. Markdown elsewhere may be a prompt or a page of the product, and other text a build's input."""
+    return re.search(_DOCUMENT, path) is not None
 
 
 def is_test(path: str) -> bool:

@@ -23,6 +23,7 @@ class PaidCache(Struct, frozen=True):
     mark: dict[str, Any]  # On a part of a message: all that ends here is to be cached.
     seconds: int  # That an entry lasts after its last use.
     body: dict[str, Any] = {}  # Added to every request.
+    key_field: str | None = None  # Takes a name for the start, which sends requests that share it to one machine.
     by_tool_choice: bool = False  # The messages are read again whenever `tool_choice` changes.
 
 
@@ -50,7 +51,10 @@ class Vendor(Struct, kw_only=True, frozen=True):
 ANTHROPIC_CACHE = PaidCache({"cache_control": {"type": "ephemeral"}}, 300, by_tool_choice=True)
 # Without the option, each request is written whole: https://developers.openai.com/api/docs/guides/prompt-caching
 _OPENAI_CACHE = PaidCache(
-    {"prompt_cache_breakpoint": {"mode": "explicit"}}, 1800, {"prompt_cache_options": {"mode": "explicit"}}
+    {"prompt_cache_breakpoint": {"mode": "explicit"}},
+    1800,
+    {"prompt_cache_options": {"mode": "explicit"}},
+    "prompt_cache_key",
 )
 _GPT_WITH_PAID_CACHE = r"\bgpt-(5\.[6-9]|[6-9])"  # Older ones cache by themselves, for nothing.
 PENALTIES = {"presence_penalty": 0.0, "frequency_penalty": 0.0}

@@ -120,7 +120,7 @@ def rehearse(task: Task, records: Records) -> tuple[Review, list["Request"]]:
 
 def _is_in_vain(task: Task, reviewer: "Reviewer", decider: Decider) -> bool:
     """A push is the last chance to block, so it waits for any model that could."""
-    if cannot_block(reviewer):
+    if cannot_block(task.policy.config.gate, reviewer.right_to_block.role):
         return True
     return not (task.change.has_commits or decider.awaits_a_ruling) and is_out_of_reach(reviewer)
 
@@ -223,9 +223,12 @@ class _Draft:
         files, policy = self._files_for_the_model(), self._task.policy
         if not (files and self._task.model):
             return False
-        if not (self._change.has_commits or decider.awaits_a_ruling) and only_documents(files, policy):
+        if not decider.awaits_a_ruling and only_documents(files, policy):
             return True
-        return checks_block(decider.decide(replace(self._heading, running=True), ModelReview()).review)
+        may_block = self._checked.findings or policy.config.gate.new_suppressions == "block"
+        return bool(may_block) and checks_block(
+            decider.decide(replace(self._heading, running=True), ModelReview()).review
+        )
 
     def set_up_model(
         self, decider: Decider, answers: Memo, wait: Wait, rehearsal: bool = False

@@ -1,20 +1,19 @@
 """Whether a hook has any reason to wait for the model. What it does not wait for is reviewed afterwards."""
 
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from codegate.config.schema import Config, Gate
+from codegate.config.sources import in_ci
 from codegate.core.change import FileChange
+from codegate.core.paths import is_document
 from codegate.core.review import Review
 from codegate.review.policy import Policy, grave_enough
 from codegate.rules.rule import INSTRUCTION_RULE
-from codegate.syntax.languages import extension_of, language_of
 
 if TYPE_CHECKING:
     from codegate.review.model.reviewer import Reviewer
 
-# A text file, or one with no extension, is as often a list of requirements or a build script.
-_DOCUMENT_NAMES = r"(change_?log|changes|news|history|release[-_]?notes|readme|licen[cs]e|notice|authors|contributors)"
 # Beside the code, as tokens read: the claim and the question about it, and two replies, which are slower to write.
 _RULING_AND_REPLIES = 650
 
@@ -26,13 +25,20 @@ def checks_block(review: Review) -> bool:
 
 
 def only_documents(files: Sequence[FileChange], policy: Policy) -> bool:
-    """A wrong document is a low finding, unless one of the team's rules says otherwise."""
+    """A model's finding on one is low, unless one of the team's rules says otherwise."""
     paths = {path for file in files for path in (file.path, file.old_path) if path}
-    return all(map(_is_document, paths)) and not any(_has_a_blocking_rule(path, policy) for path in paths)
+    return all(map(is_document, paths)) and not any(_has_a_blocking_rule(path, policy) for path in paths)
 
 
-def cannot_block(reviewer: "Reviewer") -> bool:
-    return reviewer.right_to_block.role == "advisory" or reviewer.policy.config.gate.block_on == "never"
+def cannot_block(gate: Gate, role: str | None) -> bool:
+    """`role` is the model's, where that is known."""
+    return role == "advisory" or "never" in (gate.model_blocks, gate.block_on)
+
+
+def waits_in_full(config: Config) -> bool:
+    gate = config.gate
+    asked_for = gate.wait == "always" or gate.confirm or gate.on_incomplete == "block"
+    return asked_for or in_ci() or not config.background.enabled
 
 
 def is_out_of_reach(reviewer: "Reviewer") -> bool:
@@ -45,12 +51,6 @@ def is_out_of_reach(reviewer: "Reviewer") -> bool:
     seconds = (reviewer.excerpts.tokens(plan.parts[0], reviewer.budget) + _RULING_AND_REPLIES) / speed
     head_start = reviewer.runner.seconds_in_flight([*map(reviewer.answers.key, plan.parts[0])])
     return seconds - head_start > reviewer.client.deadline.remaining()
-
-
-def _is_document(path: str) -> bool:
-    if extension_of(path) in ("", "txt"):
-        return bool(re.fullmatch(rf"{_DOCUMENT_NAMES}(\.txt)?", path.rpartition("/")[2], re.IGNORECASE))
-    return language_of(path) == "text"
 
 
 def _has_a_blocking_rule(path: str, policy: Policy) -> bool:

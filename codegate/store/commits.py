@@ -60,6 +60,7 @@ class Entry(Struct, kw_only=True):
     ahead: bool = False  # It is only staged: nobody has tried to commit it.
     accepted: bool = False  # The hook let it through.
     commit: str = ""  # The latest commit that has this change.
+    pushed: str = ""  # For a push that went ahead of its review, and is one change: its last commit.
 
     report: str = ""  # The id of the run that later reviews complete.
     started: str = ""

@@ -30,6 +30,7 @@ BLOCKS_ELSEWHERE = {
     ("ci.md", "before_script:"): "report/test_ci.py::test_gitlab_reviews_the_range_with_the_key",
     ("ci.md", "for request in"): "report/test_ci.py::test_gitlabs_branch_job_reviews",
     ("outputs.md", "codegate: BLOCKED"): "cli/commands/test_hook.py::test_with_no_terminal_the_first_and_last_lines",
+    ("background.md", "The checks found nothing"): "background/test_pointless_waits.py::test_a_commit_of_documents",
     ("references.md", "is moved to"): "checks/references/test_files.py::test_a_bare_rename_names_both_ends",
     ("configuration.md", "hgih"): "config/test_document.py::test_the_manuals_examples",
     ("install.md", "repos:"): INSTALLS + "test_pre_commit_installs_the_hook_and_it_blocks_a_commit",

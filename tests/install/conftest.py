@@ -2,22 +2,7 @@ import os
 
 import pytest
 
-from codegate.cli.main import main
 from tests.support.fake_secrets import stripe_key
-
-
-@pytest.fixture
-def cli(repo, model, monkeypatch, capsys):
-    """Run a command in `repo`, in this process, and return what it printed."""
-    monkeypatch.chdir(repo.root)
-
-    def run(*words, code=0):
-        actual = main(words)
-        output = "".join(capsys.readouterr())
-        assert actual == code, output
-        return output
-
-    return run
 
 
 @pytest.fixture

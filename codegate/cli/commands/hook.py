@@ -36,7 +36,7 @@ class _Reviewed(NamedTuple):
     @property
     def shows_remarks(self) -> bool:
         """An advisory model's remarks are left to the report, unless the user has asked to wait for them."""
-        from codegate.background.committing import waits_in_full
+        from codegate.review.waiting import waits_in_full
 
         return waits_in_full(self.config)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from codegate.background.findings import StandingFinding, standing_findings
-from codegate.background.listing import Listed, listed_commits
+from codegate.background.listing import Listed, listed_commits, unfinished_pushes
 from codegate.cli.messages import program
 from codegate.core.finding import Finding
 from codegate.git.repository import open_repository
@@ -37,6 +37,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.usage:
             return _show_usage(session, arguments.format)
         commits, adviser = listed_commits(repository), _advisory_model(session)
+        pushes = unfinished_pushes(repository)
         session.migrate()
         standing = standing_findings(session, repository, session.findings.all(), {one.commit for one in commits})
         language = session.settings.config.language
@@ -50,7 +51,7 @@ def run(arguments: argparse.Namespace) -> int:
         screen = Screen.of(sys.stdout)
         t = translator(language, sys.stdout.encoding)
         _draw_unlisted(screen, [one for one in standing if not one.commit], t)
-        _draw(screen, commits, findings, t, arguments.all)
+        _draw(screen, commits, pushes, findings, t, arguments.all)
         if adviser and commits:
             screen.say((wording.advisory(adviser, t), "dim"))
         write(sys.stdout, screen.text())
@@ -90,9 +91,18 @@ def _draw_unlisted(screen: Screen, blocks: list[StandingFinding], t: Translator)
         draw_findings(screen, [one.finding for one in blocks if one.branch == branch], t)
 
 
-def _draw(screen: Screen, commits: list[Listed], findings: dict[str, list[Finding]], t: Translator, all: bool) -> None:
+def _draw(
+    screen: Screen,
+    commits: list[Listed],
+    pushes: list[Listed],
+    findings: dict[str, list[Finding]],
+    t: Translator,
+    all: bool,
+) -> None:
     wanted = [listed for listed in commits if all or listed.state != "reviewed" or findings.get(listed.commit)]
     shown = wanted if all else wanted[:_MOST_SHOWN]
+    for push in pushes:
+        draw_commit(screen, push.commit, t("a push, up to this commit"), push.state, t)
     for listed in shown:
         draw_commit(screen, listed.commit, listed.subject, listed.state, t)
         if listed.reason:
@@ -100,9 +110,9 @@ def _draw(screen: Screen, commits: list[Listed], findings: dict[str, list[Findin
         draw_findings(screen, findings.get(listed.commit, []), t)
     if len(shown) < len(wanted):
         screen.say((t("For the rest:"), "dim"), command=f"{program()} status --all")
-    if any(listed.state in ("unreviewed", "skipped") for listed in commits):
+    if any(listed.state in ("unreviewed", "skipped") for listed in (*commits, *pushes)):
         screen.say((t("To review what is left:"), ""), command=f"{program()} review --pending")
-    elif not commits:
+    elif not (commits or pushes):
         screen.say((t("No commit has been made here since the hook was installed."), ""))
-    elif not (wanted or findings):
+    elif not (wanted or findings or pushes):
         screen.say((t("Every commit made here since the hook was installed is reviewed, and no finding is open."), ""))

@@ -20,9 +20,10 @@ from codegate.core.errors import (
     OutOfTime,
     RequestTimedOut,
 )
+from codegate.core.memo import Transient
 from codegate.core.phrase import Phrase
 from codegate.core.text import clip
-from codegate.providers.base import Setup
+from codegate.providers.base import ModelInfo, Setup
 from codegate.providers.errors import brief, overflow
 from codegate.providers.http.bodies import error_in, read_body, words_in
 from codegate.providers.http.endpoint import Endpoint
@@ -67,19 +68,45 @@ class ApiClient:
         for name, value in endpoint.headers.items():
             headers[name.lower()] = value
         self._transport = Transport(endpoint, headers)
-        self._throttle = Throttle(RememberedFact(setup.memory, int, "slots", endpoint.url, setup.options.model or ""))
+        self._throttle = Throttle(RememberedFact(Transient(), int))
         self.last_refusal: ModelError | None = None  # Of a probe of a standard path.
 
-    def generate(self, url: str, body: Mapping[str, Any], deadline: Deadline, reader: Reader | None = None) -> Any:
-        """A request that runs the model, and so may take long."""
-        return self._request(url, body, deadline, self.setup.request_timeout, reader=reader)
+    def throttle_for(self, info: ModelInfo) -> None:
+        """What was too many for the server may not be once it has another context, or other slots."""
+        subject = ("slots", self.endpoint.url, info.identity, str(info.context_tokens), str(info.slots))
+        self._throttle = Throttle(RememberedFact(self.setup.memory, int, *subject))
+
+    def generate(
+        self,
+        url: str,
+        body: Mapping[str, Any],
+        deadline: Deadline,
+        reader: Reader | None = None,
+        on_loss: Callable[[], None] = lambda: None,
+    ) -> Any:
+        """A request that runs the model, and so may take long. `on_loss` hears of each try that ran in vain."""
+
+        def attempt(check_stop: StopCheck) -> Any:
+            check_stop()
+            try:
+                return self._json_or_error(self._exchange(url, payload, check_stop, reader))
+            except (OutOfTime, RequestTimedOut, ConnectionDropped, SharedContextFull, MalformedReply):
+                on_loss()
+                raise
+
+        payload = _encode(body)
+        return self._with_retries(attempt, deadline, self.setup.request_timeout)
 
     def fetch(
         self, url: str, type: type[T], deadline: Deadline, body: Mapping[str, Any] | None = None, *, retry: bool = True
     ) -> T:
         """A question about the server, which it should answer at once."""
+
+        def attempt(check_stop: StopCheck) -> Any:
+            return self._json_or_error(self._exchange(url, None if body is None else _encode(body), check_stop))
+
         try:
-            return self.parse(self._request(url, body, deadline, _METADATA_SECONDS, retry=retry), type)
+            return self.parse(self._with_retries(attempt, deadline, _METADATA_SECONDS, retry=retry), type)
         except RequestTimedOut:
             raise ModelUnavailable(f"{self.endpoint.url} accepts connections but does not answer; restart it") from None
 
@@ -124,26 +151,17 @@ class ApiClient:
     def close(self) -> None:
         self._transport.close()
 
-    def _request(
-        self,
-        url: str,
-        body: Mapping[str, Any] | None,
-        deadline: Deadline,
-        timeout: float | None,
-        *,
-        retry: bool = True,
-        reader: Reader | None = None,
+    def _with_retries(
+        self, attempt: Callable[[StopCheck], Any], deadline: Deadline, timeout: float | None, *, retry: bool = True
     ) -> Any:
         retries = self.setup.options.request.retries
-        payload = None if body is None else _encode(body)
         check_stop = self._stop_check(deadline)
         failures = 0
         waited = 0.0
         while True:
             with self._throttle.turn(check_stop) as flight:
                 try:
-                    response = self._exchange(url, payload, self._stop_check(deadline, timeout), reader)
-                    value = self._json_or_error(response)
+                    value = attempt(self._stop_check(deadline, timeout))
                 except SharedContextFull as error:
                     wait = self._make_room(error, flight, failures, deadline)
                     failures += flight.most_at_once == 1

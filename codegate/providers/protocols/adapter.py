@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from codegate.core.deadline import Deadline
-from codegate.core.errors import ContextOverflow, OutOfTime, ReplyCutOff, RequestTimedOut, ToolsUnsupported
+from codegate.core.errors import ContextOverflow, ReplyCutOff, ToolsUnsupported
 from codegate.core.spending import Spent
 from codegate.core.tokens import count_tokens
 from codegate.providers.answer import is_bare_object
@@ -59,6 +59,7 @@ class HttpAdapter(ABC):
         self._options = client.setup.options
         subject = ("dropped", info.provider, client.endpoint.url, info.identity)
         self._step_down = StepDown(RememberedFact(self._setup.memory, frozenset[str], *subject))
+        client.throttle_for(info)
         self._cache_marks = paid_cache and CacheMarks(paid_cache, self._setup.memory, info.identity)
 
     def describe(self, deadline: Deadline) -> ModelInfo:
@@ -106,12 +107,10 @@ class HttpAdapter(ABC):
     def _generate(self, url: str, body: Mapping[str, Any], deadline: Deadline, is_enough: Reader | None = None) -> Any:
         """With `is_enough`, the reply is streamed until that holds. The caller gives what it used to `_count`."""
         body = {**body, "stream": bool(is_enough)}  # Some servers stream unless told not to.
-        deadline.check()
-        try:
-            return self._client.generate(url, self._with_options(body), deadline, is_enough)
-        except (OutOfTime, RequestTimedOut):
-            self._count(Spent(unanswered=1))
-            raise
+        return self._client.generate(url, self._with_options(body), deadline, is_enough, self._count_lost)
+
+    def _count_lost(self) -> None:
+        self._count(Spent(unanswered=1))
 
     def _with_options(self, body: Mapping[str, Any]) -> dict[str, Any]:
         return _with_user_fields(body, self._options.body)

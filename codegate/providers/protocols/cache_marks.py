@@ -24,7 +24,7 @@ _Kind = Literal["instructions", "code", "code with tools"]
 _READS_THAT_PAY = CACHE_WRITE_PREMIUM / CACHE_READ_SAVING
 # Reads to expect until there is a record. Few reviews need a ruling, and about half of the rulings call a tool.
 _EXPECTED_AT_FIRST: dict[_Kind, float] = {"instructions": 1, "code": 0, "code with tools": 0.5}
-_WEIGHT_OF_THAT = 3  # In starts.
+_FIRST_GUESS_COUNTS_AS = 3  # Starts.
 _STARTS_KEPT = 20  # Of each kind.
 
 
@@ -57,7 +57,8 @@ class CacheMarks:
         known = self._starts.get() or []
         starts = [self._start(kind, name, known) for kind, name in self._names(request)]
         instructions, *code = (self._cache.mark if start.written else {} for start in starts)
-        yield Marks(instructions, code[0] if code else {}, self._cache.body)
+        key = {self._cache.key_field: starts[0].name} if self._cache.key_field else {}
+        yield Marks(instructions, code[0] if code else {}, self._cache.body | key)
         with self._lock:
             known = self._starts.get() or []
             for start in starts:
@@ -75,8 +76,10 @@ class CacheMarks:
     def _start(self, kind: _Kind, name: str, known: list[_Start]) -> _Start:
         start = _Start(kind, name, time.time(), written=False)
         reads = [one.reads for one in known if one.kind == kind]
-        expected = (sum(reads) + _WEIGHT_OF_THAT * _EXPECTED_AT_FIRST[kind]) / (len(reads) + _WEIGHT_OF_THAT)
-        # Reading takes a mark too.
+        expected = (sum(reads) + _FIRST_GUESS_COUNTS_AS * _EXPECTED_AT_FIRST[kind]) / (
+            len(reads) + _FIRST_GUESS_COUNTS_AS
+        )
+        # A start that is in the cache is read only if this request marks it too, which then costs nothing.
         start.written = expected > _READS_THAT_PAY or any(one.written for one in self._same(start, known))
         return start
 

@@ -140,7 +140,8 @@ def list_models(client: ApiClient, base_url: str, deadline: Deadline) -> list[Li
 
 class ChatAdapter(HttpAdapter):
     def __init__(self, client: ApiClient, info: ModelInfo, dialect: ChatDialect) -> None:
-        super().__init__(client, info, paid_cache_of(dialect.vendor, info.name) if dialect.hosted else None)
+        names = f"{info.name} {client.setup.options.model}"  # At Azure, the first is the deployment's.
+        super().__init__(client, info, paid_cache_of(dialect.vendor, names) if dialect.hosted else None)
         self._dialect = dialect
         self._vendor = dialect.vendor
 
@@ -158,6 +159,8 @@ class ChatAdapter(HttpAdapter):
         dialect = self._dialect
         if dialect.truncates and self._may_not_fit(request):
             raise overflow(self._setup, f"{self._info.context_tokens} tokens")
+        if not self._vendor.native_openai:
+            request = msgspec.structs.replace(request, shared_schema=None)
         with self._marks(request, features) as marks:
             reply = self._exchange(request, features, marks, deadline)
         counted = dialect.truncates and not dialect.hosted and reply.input_tokens >= _SMALLEST_CUT_PROMPT
@@ -195,7 +198,7 @@ class ChatAdapter(HttpAdapter):
             body["tools"] = [function_tool(tool) for tool in request.tools]
             if idle or features.try_use(Feature.TOOL_CHOICE):
                 body["tool_choice"] = "none" if request.final else "auto"
-        schema = request.shared_schema or request.schema if vendor.native_openai else request.schema
+        schema = request.shared_schema or request.schema
         # Other than at OpenAI, a format prevents tool calls, and some servers refuse one beside tools.
         takes_format = vendor.native_openai or idle or not request.tools
         if schema and (takes_format or (request.final and features.try_use(Feature.FORMAT_WITH_TOOLS))):

@@ -13,13 +13,14 @@ from codegate.rules.rule import Rule
 def add_scores(review: Review, checked: Checked, policy: Policy) -> None:
     run: set[str] = set()
     missed: set[str] = set()
+    failed_trial = review.is_advised and policy.config.gate.model_blocks == "earned"  # Its silence passes no rule.
     for result in review.files:
         if result.path in checked.files:
             run.update(rule.id for rule in structural_rules(checked.files[result.path], policy))
         checks_only = review.checks_only and not policy.selection.left_out(result.path)
         if result.status != "skipped" or checks_only:
             judged = (rule.id for rule in policy.rules.for_file(result.path) if not rule.structural)
-            (run if result.status == "reviewed" else missed).update(judged)
+            (run if result.status == "reviewed" and not failed_trial else missed).update(judged)
     review.score = score(review.findings)
     review.scorecard = scorecard(policy.rules.all(), review.findings, run, missed)
     review.lens_scores = lens_scores(review.scorecard, review.findings)

@@ -15,7 +15,7 @@ from codegate.review.gate.following import Followed
 from codegate.review.gate.sameness import alike, words
 from codegate.review.model.answers import Answer
 from codegate.review.model.client import Response, question, reason_for
-from codegate.review.model.forms import gives_remarks, most_findings, review_schema, with_shared_start
+from codegate.review.model.forms import most_findings, review_schema, with_shared_start
 from codegate.review.model.hearing import Hearing
 from codegate.review.model.place import Locator, Place, PlacedClaim, on_unit
 from codegate.review.model.recheck import hearing_for, take_rulings
@@ -85,7 +85,7 @@ def review_request(
         task = render_prompt("recheck", reviewer.policy.config, tools=False, with_review=True)
         text += f"{hearing.more_code}{listed(hearing.statements)}\n\n{task}"
     text += closing(tools=reviewer.reviews_with_tools)
-    most = most_findings(excerpt, reviewer, budget, bool(reminder))
+    most = most_findings(excerpt, budget, bool(reminder))
     wanted = 50 + most * (_FULL_FINDING_TOKENS if budget.fast else _LEAN_FINDING_TOKENS)
     free = budget.context_tokens - count_tokens(system) - count_tokens(text) - TEMPLATE_TOKENS
     schema = review_schema(excerpt, reviewer, budget, bool(reminder))
@@ -147,8 +147,8 @@ def _follow_up(claims: list[Claim], answer: Answer, excerpt: Excerpt, reviewer: 
             answer.failures |= {unit: _UNPLACED for _, claim in to_place for unit in _may_be_about(claim, answer)}
             to_place = []
         # Only a server that enforces the schema stops at exactly the limit.
-        full = len(claims) == most_findings(excerpt, reviewer, budget, turn > 0)
-        if gives_remarks(reviewer, budget):
+        full = len(claims) == most_findings(excerpt, budget, turn > 0)
+        if budget.brief:
             full, answer.excused = False, True
         if full and turn > 0 and len(answer.placed) == known:
             answer.failures = dict.fromkeys(answer.units, _CROWDED)

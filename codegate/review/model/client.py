@@ -86,7 +86,7 @@ class ModelClient:
         self.usage = Usage()
         self.has_tools = make_toolbox is not None and info.calls_tools
         self.stopped_by: Exception | None = None  # Once set, every question fails with it at once.
-        self._provider, self._make_toolbox, self._scrub = provider, make_toolbox, scrub
+        self.provider, self._make_toolbox, self._scrub = provider, make_toolbox, scrub
         self.trouble: Exception | None = None  # The last failure that was not the reply's own fault.
         self.runner = runner or Runner(info, Priority.WAITING, deadline, "")
         self._budget = budget or TokenBudget()
@@ -129,7 +129,7 @@ class ModelClient:
                 return converse(self._complete, request, toolbox, self.config.agent, self.info.context_tokens)
             except ToolsUnsupported:
                 self.has_tools = False
-        return self._complete(replace(request, idle_tools=())), []
+        return self._complete(request), []
 
     def _complete(self, request: Request) -> Reply:
         limit = self.config.limits.max_tokens
@@ -155,7 +155,7 @@ class ModelClient:
 
     def _timed(self, request: Request, deadline: Deadline) -> Reply:
         started = time.monotonic()
-        reply = self._provider.complete(request, deadline)
+        reply = self.provider.complete(request, deadline)
         self._timing.seconds = time.monotonic() - started
         return reply
 

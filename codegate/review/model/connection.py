@@ -35,9 +35,15 @@ class Connection:
         self.error: Exception | None = ModelUnavailable(not_asked) if not_asked else None
         self._settings, self.memory, self.deadline = settings, memory, deadline
         self._info: ModelInfo | None = None
-        self._thread = threading.Thread(target=copy_context().run, args=(self._describe, warm_up), daemon=True)
+        self._thread = threading.Thread()
         if not not_asked:
-            self._thread.start()
+            self.find_model(warm_up=warm_up)
+
+    def find_model(self, *, warm_up: bool = False) -> None:
+        """Call it again to undo `give_up`."""
+        self.error = None
+        self._thread = threading.Thread(target=copy_context().run, args=(self._describe, warm_up), daemon=True)
+        self._thread.start()
 
     def model(self, seconds: float | None = None) -> ModelInfo | None:
         """If the server is down, the model that answered last time: what it has already said still counts."""

@@ -5,27 +5,23 @@ from msgspec.structs import replace
 from codegate.core.tokens import count_tokens
 from codegate.providers.base import JsonSchema, Request
 from codegate.review.model.client import input_tokens
-from codegate.review.model.replies import claims_schema, rulings_schema, with_rulings
+from codegate.review.model.replies import claims_schema, remarks_schema, rulings_schema, with_rulings
 from codegate.review.model.reviewer import TEMPLATE_TOKENS, Reviewer
 from codegate.review.plan.budget import Budget
 from codegate.review.plan.excerpts import Excerpt
 from codegate.review.plan.prompt import judged_rules
+from codegate.rules.rule import GENERAL_RULE
 
 MOST_CLAIMS = 15  # In one request for rulings.
 _FULL_FINDINGS, _LEAN_FINDINGS = 20, 8  # The most in one reply.
 
 
-def gives_remarks(reviewer: Reviewer, budget: Budget) -> bool:
-    """A slow model that failed the trial is asked only for its worst findings, without their cases or fixes."""
-    return not budget.fast and reviewer.right_to_block.was_refused
-
-
-def most_findings(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool) -> int:
+def most_findings(excerpt: Excerpt, budget: Budget, following_up: bool) -> int:
     """Few at first for a small change: a weak model fills whatever room it is given, and limits count that room."""
     most = _FULL_FINDINGS if budget.fast else _LEAN_FINDINGS
     changed = sum(len(unit.changed) for unit in excerpt.basis)
-    if gives_remarks(reviewer, budget):
-        return min(most, 1 + (changed + 5) // 25)
+    if budget.brief:
+        return min(most, 1 + changed // 50)
     if following_up:
         return most
     return min(most, 7 + changed // 10 if budget.fast else 3 + changed // 25)
@@ -33,16 +29,14 @@ def most_findings(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, followin
 
 def review_schema(excerpt: Excerpt, reviewer: Reviewer, budget: Budget, following_up: bool = False) -> JsonSchema:
     paths = list(dict.fromkeys(unit.file.path for unit in excerpt.basis))
-    brief = gives_remarks(reviewer, budget)
-    return claims_schema(
-        paths if brief else excerpt.listing.paths,
-        [rule.id for rule in judged_rules(reviewer.policy.rules, paths)],
-        most_findings(excerpt, reviewer, budget, following_up),
-        fast=budget.fast,
-        numbered=excerpt.numbered,
-        cites=bool(reviewer.guidance.briefing(paths, budget).instructions),
-        brief=brief,
-    )
+    rules, most = judged_rules(reviewer.policy.rules, paths), most_findings(excerpt, budget, following_up)
+    if budget.brief:
+        lines = [row.text.strip() for unit in excerpt.basis for row in unit.changed]
+        names_rule = rules[0].id != GENERAL_RULE or any(rule.team for rule in rules)
+        return remarks_schema(paths, lines, [rule.id for rule in rules if names_rule], most, numbered=excerpt.numbered)
+    cites = bool(reviewer.guidance.briefing(paths, budget).instructions)
+    shown, rule_ids = excerpt.listing.paths, [rule.id for rule in rules]
+    return claims_schema(shown, rule_ids, most, fast=budget.fast, numbered=excerpt.numbered, cites=cites)
 
 
 def with_shared_start(request: Request, excerpt: Excerpt, reviewer: Reviewer, *, usual_reply: bool) -> Request:

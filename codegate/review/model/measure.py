@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 from typing import NamedTuple
 
 from codegate.core.deadline import Deadline
@@ -9,7 +10,7 @@ from codegate.core.errors import MalformedReply, ReplyCutOff
 from codegate.core.tokens import count_tokens
 from codegate.providers.base import Provider, Reading
 from codegate.providers.schemas import object_schema
-from codegate.review.model.client import question
+from codegate.review.model.client import ModelClient, question
 from codegate.review.plan.speed import FAST, proves_slowness
 
 _TOKENS = 1500
@@ -25,20 +26,24 @@ class _Timed(NamedTuple):
     reading: Reading | None
 
 
-def measure_speed(provider: Provider, deadline: Deadline) -> float:
+def measure_speed(client: ModelClient) -> float:
     """Tokens read in a second: by the server's own clock, or else by what a long request takes beyond a short one."""
-    tokens = min(_TOKENS, provider.describe(deadline).context_tokens // 2)
+
+    def timed(code: str) -> _Timed:
+        return client.runner.send(partial(_time, client.provider, code))
+
+    tokens = min(_TOKENS, client.info.context_tokens // 2)
     code = _FUNCTION * (tokens // count_tokens(_FUNCTION))
     # This one may have to load the model. It is enough for a slow one, which would need minutes for the next.
-    first = _time(provider, code[: len(code) // 4], deadline).reading
+    first = timed(code[: len(code) // 4]).reading
     if first and proves_slowness(first):
         return first.speed
     speed = 0.0
     for _ in range(2):  # One bad moment must not make every review lean.
-        long = _time(provider, code, deadline)
+        long = timed(code)
         if long.reading:
             return long.reading.speed
-        short = _time(provider, "", deadline)
+        short = timed("")
         not_reading = short.seconds * max(1, long.tokens_out / max(1, short.tokens_out))
         speed = max(speed, long.tokens_in / max(long.seconds - not_reading, _SHORTEST_SECONDS))
         if speed >= FAST:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from codegate.core.change import FileChange, Line
 from codegate.core.finding import Finding, Severity
+from codegate.core.paths import is_document
 from codegate.core.text import printable
 from codegate.review.model.replies import CUT_SHORT_AT, Claim
 from codegate.review.plan.listing import BREAK
@@ -117,7 +118,8 @@ def rule_for(claim: Claim, path: str, rules: RuleBook) -> Rule | None:
         rule = next(iter(in_force.values()))  # The general rule, where that is on.
     if rule.team:
         return rule
-    return replace(rule, severity=rules.severity(rule.id, path, cast(Severity, claim.severity)) or rule.severity)
+    claimed = "low" if is_document(path) else cast(Severity, claim.severity)  # So no hook need wait for it.
+    return replace(rule, severity=rules.severity(rule.id, path, claimed) or rule.severity)
 
 
 def to_finding(placed: PlacedClaim, changed: FileChange | None, rule: Rule) -> Finding:

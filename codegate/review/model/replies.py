@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from codegate.core.finding import SEVERITIES
+from codegate.core.text import printable
 from codegate.providers.base import JsonSchema
 from codegate.providers.schemas import object_schema
 from codegate.rules.rule import INSTRUCTION_RULE
@@ -17,6 +18,7 @@ _VERDICTS = ("confirmed", "refuted", "unsure")
 
 # The longest sentence and the longest code in a reply. A weak model fills whatever room it is given.
 _FULL_LENGTHS, _LEAN_LENGTHS = (500, 1500), (120, 300)
+_LONGEST_PICK, _MOST_PICKS = 80, 200
 CUT_SHORT_AT = (_FULL_LENGTHS[1], _LEAN_LENGTHS[1])
 
 
@@ -93,14 +95,7 @@ class Summary(Struct):
 
 
 def claims_schema(
-    paths: Sequence[str],
-    rule_ids: Sequence[str],
-    most: int,
-    *,
-    fast: bool,
-    numbered: bool = True,
-    cites: bool = False,
-    brief: bool = False,
+    paths: Sequence[str], rule_ids: Sequence[str], most: int, *, fast: bool, numbered: bool = True, cites: bool = False
 ) -> JsonSchema:
     """A server that enforces this cannot invent a path, or run on for ever. A slow model writes only what is needed."""
     sentence, code = _FULL_LENGTHS if fast else _LEAN_LENGTHS
@@ -114,13 +109,26 @@ def claims_schema(
         **place,
         quote=_text(code),
         problem=_text(sentence),
-        **({} if brief else {"when": _text(sentence if fast else sentence // 2)}),
+        when=_text(sentence if fast else sentence // 2),
         severity=_choice(SEVERITIES),
         rule=_choice([*rule_ids, INSTRUCTION_RULE] if cites else rule_ids),
         **cited,
-        **({} if brief else {"fix": _text(code)}),
+        fix=_text(code),
     )
     return object_schema(findings={"type": "array", "items": claim, "maxItems": most})
+
+
+def remarks_schema(
+    paths: Sequence[str], lines: Sequence[str], rule_ids: Sequence[str], most: int, *, numbered: bool
+) -> JsonSchema:
+    """For a model that failed the trial. It often misquotes, which costs a second request, so it picks a line."""
+    quotes = list(dict.fromkeys(printable(line)[:_LONGEST_PICK] for line in lines if re.search(r"\w", line)))
+    remark = {"file": _choice(paths)} if len(paths) > 1 else {}
+    remark |= {"line": {"type": "integer"}} if numbered else {}
+    remark["quote"] = _choice(quotes) if 0 < len(quotes) <= _MOST_PICKS else _text(_LONGEST_PICK)
+    remark |= {"problem": _text(_LEAN_LENGTHS[0]), "severity": _choice(SEVERITIES)}
+    remark |= {"rule": _choice(rule_ids)} if rule_ids else {}
+    return object_schema(findings={"type": "array", "items": object_schema(**remark), "maxItems": most})
 
 
 def rulings_schema(count: int, *, fast: bool, again: bool = False, dismissals: bool = False) -> JsonSchema:

@@ -91,7 +91,8 @@ class Reviewer:
         thinks = policy.config.provider_options.get(info.provider, ProviderOptions()).thinking
         reserve = (_FULL_RESERVE if budget.fast else _LEAN_RESERVE) + (THINKING_ROOM if thinks else 0)
         self._room = free - min(free // 3, reserve)
-        self.budget = replace(budget, code_tokens=min(budget.code_tokens, self._room))
+        brief = not budget.fast and self.right_to_block.was_refused
+        self.budget = replace(budget, code_tokens=min(budget.code_tokens, self._room), brief=brief)
         self.plan = Plan()
 
     def make_plan(self) -> Plan:

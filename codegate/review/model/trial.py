@@ -102,9 +102,8 @@ class RightToBlock:
             batch = claims[asked : asked + CLAIMS_A_REQUEST]
             # Each request's score is kept, so that a trial cut short by the deadline goes on from there.
             key = digest(self._key, str(asked))
-            with self._client.runner.turn([key]):
-                score = self._memory.get(key) or str(self._judged_rightly(batch)).encode()
-                self._memory.put(key, score)
+            score = self._memory.get(key) or str(self._judged_rightly(batch)).encode()
+            self._memory.put(key, score)
             right, asked = right + int(score), asked + len(batch)
         return Trial(asked - right <= MISSES_ALLOWED, right, asked)
 

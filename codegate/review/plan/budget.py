@@ -22,6 +22,8 @@ class Budget(Struct, frozen=True):
     fast: bool  # Show whole functions and what they use. Otherwise requests are lean.
     context_tokens: int  # For a whole request and its reply.
     code_tokens: int  # The most code that one request should carry, if the context has room for it.
+    # For a slow model that failed the trial: it sees little but the changed lines, and gives only its worst remarks.
+    brief: bool = False
 
     @property
     def depth(self) -> Literal["full", "lean"]:

@@ -45,10 +45,11 @@ class Allowance(Struct, frozen=True):
     fact_characters: int
 
 
-_FULL = Allowance(8, 4, 60, 25, 40, 700, 0.15, 3000, 600, 900)
+_FULL = Allowance(6, 3, 60, 20, 40, 500, 0.12, 3000, 600, 900)
 _LEAN = Allowance(
     NEARBY_LINES, NEARBY_LINES, 12, 6, 3, 100, 0.1, 300, 120, 160
 )  # Reading is most of a slow model's time.
+_BRIEF = Allowance(1, 1, 0, 0, 0, 0, 0, 0, 0, 0)
 _PIECES_FOR_A_TEST, _LINES_OF_A_TEST = 3, 15
 _LINES_OF_A_CALLER, _LINES_AROUND_AN_END = 12, 5
 _LINES_FOR_A_CLAIM = 150  # A claim's own function, or one that it names, is worth more room than any other.
@@ -148,7 +149,7 @@ class Excerpts:
 
     def tokens(self, units: Sequence[Unit], budget: Budget) -> int:
         """Of the units with their functions and their files' headers. Related code takes only the room that is left."""
-        listing = self._changed_code(units, _FULL if budget.fast else _LEAN, budget.code_tokens)[0]
+        listing = self._changed_code(units, _allowances(budget)[0], budget.code_tokens)[0]
         return _with_headers(listing)
 
     def linked_files(self, unit: Unit, budget: Budget) -> set[str]:
@@ -160,14 +161,14 @@ class Excerpts:
 
     def build(self, units: Sequence[Unit], budget: Budget, others: Iterable[Unit]) -> Excerpt:
         """`others` are the change's other units, which are only outlined."""
-        for allowance in (_FULL, _LEAN, None) if budget.fast else (_LEAN, None):
+        for allowance in (*_allowances(budget), None):
             listing, basis = self._changed_code(units, allowance, budget.code_tokens)
             if _with_headers(listing) <= budget.code_tokens:
                 break
         reviewed = {unit.file.path for unit in units}
         notes = []
         pieces: Counter[Unit] = Counter()
-        if allowance:
+        if allowance and allowance.pieces:
             self._add_links(listing, basis, budget.code_tokens)
             room = budget.code_tokens - _with_headers(listing)
             for note in (
@@ -230,7 +231,7 @@ class Excerpts:
             path = unit.file.path
             most_lines = min(allowance.function_lines, _LINES_OF_A_TEST) if is_test(path) else allowance.function_lines
             for edit in unit.edits:
-                if allowance is _LEAN and is_prose(unit.file, edit):
+                if allowance is not _FULL and is_prose(unit.file, edit):
                     continue
                 functions = _functions_around(unit, edit, min(most_lines, tokens // 30))
                 basis[unit] += [Passage(path, lines) for lines in functions if Passage(path, lines) not in basis[unit]]
@@ -363,6 +364,11 @@ class Excerpts:
                 break
             lines.append(line)
         return "\n".join(["## The rest of the change, which is reviewed apart", *lines]) if lines else ""
+
+
+def _allowances(budget: Budget) -> list[Allowance]:
+    """The most generous first."""
+    return [_BRIEF] if budget.brief else [_FULL, _LEAN] if budget.fast else [_LEAN]
 
 
 def file_header(file: FileChange, stack: str = "") -> str:

@@ -1,3 +1,8 @@
+import contextlib
+import itertools
+import json
+import time
+
 import pytest
 
 from codegate.core.errors import ContextOverflow, MalformedReply
@@ -120,3 +125,21 @@ def test_an_old_server_that_takes_no_level_still_thinks(connect, ollama):
     ollama.version = "0.13.0"
     ask(connect("ollama", ollama.origin, thinking="high"))
     assert ollama.chats[0]["think"] is True
+
+
+@pytest.mark.parametrize("blank", ["\t", "\n", " \t"])
+def test_a_reply_ends_at_its_closing_brace_though_the_model_would_go_on(connect, ollama, blank):
+    answer = '{"findings":[{"quote":"}' + " " * 9 + '"}' + blank * 9 + "]}"
+
+    def without_end(handler):
+        handler.send_response(200)
+        handler.end_headers()
+        with contextlib.suppress(OSError):
+            for token in itertools.chain(answer, itertools.repeat(blank)):
+                handler.wfile.write(json.dumps({"message": {"content": token}, "done": False}).encode() + b"\n")
+                time.sleep(0.001)
+
+    ollama.answers = [without_end]
+    reply = ask(connect("ollama", ollama.origin))
+    assert (reply.message.text.rstrip(), len(ollama.chats)) == (answer, 1)
+    assert reply.input_tokens > 0 < reply.output_tokens
