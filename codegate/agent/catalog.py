@@ -28,7 +28,7 @@ TOOLS = (
     _tool("get_file_diff", "Show how a file was changed.", "path", "start_line"),
     _tool("get_file_summary", "Outline a file.", "path"),
     _tool("symbol_exists", "Tell whether a name is defined.", "name"),
-    _tool("find_definition", "Show the code that defines a name. path, line: where it is used.", "name", "path line"),
+    _tool("find_definition", "Show what defines a name, as used at path and line.", "name", "path line"),
     _tool("find_symbols", "List definitions by part of their name, or in a file.", "", "query path"),
     _tool("get_enclosing_scope", "Show the function or class around a line.", "path line"),
     _tool("find_usages", "Find the lines that use a name.", "name", "path"),

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from codegate.core.text import clip
 
-MAX_RESULT_CHARACTERS = 4000
+MAX_RESULT_CHARACTERS = 3000
 MAX_LINE_CHARACTERS = 240
 MAX_LINES = 100
 _ROOM_FOR_NOTES = 400

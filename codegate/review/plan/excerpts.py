@@ -15,7 +15,7 @@ from codegate.context.words import Word, followed, renewed_names
 from codegate.core.change import Edit, FileChange, Snapshot
 from codegate.core.deadline import Deadline
 from codegate.core.finding import Finding
-from codegate.core.paths import is_test
+from codegate.core.paths import is_document, is_test
 from codegate.core.text import clip, digest, holds, one_line
 from codegate.core.tokens import count_tokens
 from codegate.review.plan.budget import Budget
@@ -231,7 +231,8 @@ class Excerpts:
             path = unit.file.path
             most_lines = min(allowance.function_lines, _LINES_OF_A_TEST) if is_test(path) else allowance.function_lines
             for edit in unit.edits:
-                if allowance is not _FULL and is_prose(unit.file, edit):
+                if is_document(path) or is_prose(unit.file, edit):
+                    listing.add(path, _nearby(unit.file, edit, NEARBY_LINES if allowance is _FULL else 0))
                     continue
                 functions = _functions_around(unit, edit, min(most_lines, tokens // 30))
                 basis[unit] += [Passage(path, lines) for lines in functions if Passage(path, lines) not in basis[unit]]
