@@ -35,7 +35,7 @@ class _Choice(NamedTuple):
 def offer_another_model(session: Session, dialogue: Dialogue) -> bool:
     """Returns whether one was taken, and is now in force."""
     settings = session.settings
-    if session.repository is None or settings.remote_refusal:
+    if session.repository is None or settings.config.local_only:
         return False
     choices = [one for one in (*_logins(session), *_keys(session)) if one.provider != settings.config.provider]
     for choice in choices:

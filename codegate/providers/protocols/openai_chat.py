@@ -203,7 +203,7 @@ class ChatAdapter(HttpAdapter):
         takes_format = vendor.native_openai or idle or not request.tools
         if schema and (takes_format or (request.final and features.try_use(Feature.FORMAT_WITH_TOOLS))):
             # A grammar applies from the first token, which leaves no room for thinking. Tools bring their own.
-            body |= self._format_fields(schema, features, own_grammar=not thinks and (idle or not request.tools))
+            body |= self._format_fields(schema, features, own_grammar=not (thinks or request.tools))
         # With tools, the messages must be the same on every turn, whichever format the last one has.
         system, wanted = request.system, body.get("response_format", {})
         if (request.tools or wanted == {"type": "json_object"}) and "json" not in system.lower():
