@@ -29,6 +29,7 @@ DEFAULT = {
     "watch": (watch.pace, "the watcher's delay after a save, and its CPU at rest"),
     "editor": (editor.typing, "the language server's delay after a keystroke, and its CPU at rest"),
     "turns": (editor.turns, "a coding agent's two hooks"),
+    "waits": (background.pointless_waits, "commits and a push whose outcome the model cannot change"),
     "staging": (background.staging, "what the staging hook adds to git add and git status"),
 }
 OPT_IN = {

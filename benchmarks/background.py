@@ -2,11 +2,46 @@
 
 import os
 import time
+from unittest import mock
 
 from benchmarks.bench import CODEGATE, Bench, InvalidRun, run
-from tests.support.background import at_rest, kill_at_random
+from codegate.background.queue import stop_worker
+from codegate.config.names import DISMISSALS_FILE
+from tests.support.background import HeldAnswers, add_remote, at_rest, install, kill_at_random
 from tests.support.model import ScriptedModel
 from tests.support.repo import Repo
+from tests.support.reviewing import BUGGY, measure
+
+
+def pointless_waits(bench: Bench) -> None:
+    """Each is a real `git commit` or `git push`, against a model that never answers in time."""
+    blocking, held = {"modelBlocks": "always"}, HeldAnswers()
+    cases = {
+        "a commit that a check blocks": (blocking, {"debug.py": "breakpoint()\n"}, {}),
+        "a commit of a changelog": (blocking, {"CHANGELOG.md": "- Faster.\n"}, {}),
+        "a commit of dismissals": (blocking, {DISMISSALS_FILE: "version: 1\n"}, {}),
+        "a commit with no hope of the deadline": (blocking, {"a.py": BUGGY}, {"CODEGATE_MAX_SECONDS": "10"}),
+        "a push with an advisory model": ({"modelBlocks": "never"}, {"a.py": BUGGY}, {}),
+    }
+    with ScriptedModel() as server, mock.patch.dict(os.environ, server.environment()):
+        measure(server, fast=False)
+        server.review = held
+        for name, (gate, files, env) in cases.items():
+
+            def once(gate=gate, files=files, env=env, pushes="push" in name) -> float:
+                repo = install(Repo.create(bench.fresh("wait") / "repo", "-b", "main"), gate=gate)
+                add_remote(repo, "origin")
+                repo.commit(files) if pushes else repo.stage(files)
+                stop_worker()
+                at_rest()
+                seconds = run(
+                    ["git", "push"] if pushes else ["git", "commit", "-m", "x"], repo.root, env, (0, 1)
+                ).seconds
+                stop_worker()
+                return seconds
+
+            bench.row(f"Wait for {name}", *bench.medians(once), "s", at_most=1)
+        held.release()
 
 
 def staging(bench: Bench) -> None:

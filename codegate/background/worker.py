@@ -20,7 +20,7 @@ from codegate.background.trials import hold_if_postponed
 from codegate.config.schema import PUSH_LIMITS, Limits
 from codegate.core.change import Change
 from codegate.core.deadline import Deadline, cancelling_when
-from codegate.core.errors import CodegateError, ConfigError, ModelError, OutOfTime, cause_of
+from codegate.core.errors import CodegateError, ModelError, OutOfTime, cause_of
 from codegate.core.phrase import Phrase
 from codegate.core.text import digest, printable
 from codegate.core.wait import Priority, Wait
@@ -83,7 +83,7 @@ def _hold_trial(repository: Repository, call_file: Path, program: str) -> None:
     """Before any review, since it says how much to show the model, and what its findings are worth."""
     cancel = threading.Event()
     with (
-        suppress(ConfigError),  # A commit is reviewed under its own config, which may be sound.
+        suppress(CodegateError),  # A commit is reviewed under its own config, which may be sound.
         Session(repository.root, repository, Options(program=program)) as session,
         cancelling_when(lambda: not call_file.exists(), cancel),
     ):

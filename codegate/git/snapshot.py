@@ -206,7 +206,9 @@ class GitSnapshot:
 
     def file_count(self) -> int:
         """From the header of the index, which is a fair guess for a commit too."""
-        index = self.git.root / self.git.text("rev-parse", "--git-path", "index")
+        index = self.git.root / (
+            self.git.env.get("GIT_INDEX_FILE") or self.git.text("rev-parse", "--git-path", "index")
+        )
         try:
             with index.open("rb") as file:
                 return int.from_bytes(file.read(12)[8:], "big")
