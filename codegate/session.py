@@ -445,7 +445,7 @@ class OpenedReview:
             shown = {finding.id for finding in review.findings if wait.priority != Priority.BEHIND}
             shown |= {finding.id for finding in review.remarks}  # They are not worth an interruption later.
             shown |= {silenced.finding.id for silenced in review.silenced}
-            found = [replace(one, told=one.told or one.finding.id in shown) for one in decision.open_findings]
+            found = [replace(one, told=one.finding.id in shown) for one in decision.open_findings]
             if records:  # The request keeps them open itself. Here they are only for `explain` and `dismiss`.
                 found = [replace(one, branches={}) for one in found]
             try:

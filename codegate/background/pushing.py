@@ -46,7 +46,7 @@ def review_push(
 def _hand_over(session: Session, repository: Repository, push: Push, review: Review, branch: str | None) -> bool:
     """Its commits that are not reviewed. If they are many, or the list lacks some, the push as one change."""
     git, route, store = repository.git, route_of(session.settings), started_store(repository)
-    left, commits, listed = _commits_of(repository, push)
+    left, commits, listed = _commits_of(repository, pushed_span(git, push))
     if not (0 < len(left) <= _MOST_ONE_BY_ONE and listed == commits):
         ends = resolve(git, push)
         tree = git.text("rev-parse", f"{ends.new}^{{tree}}")
@@ -59,20 +59,20 @@ def _hand_over(session: Session, repository: Repository, push: Push, review: Rev
     return call_worker(repository, session.options.program, route)
 
 
-def _commits_of(repository: Repository, push: Push) -> tuple[list[Entry], int, int]:
+def _commits_of(repository: Repository, span: list[str]) -> tuple[list[Entry], int, int]:
     """The entries of those that are listed and not reviewed; how many it has in all; and how many are listed."""
-    span = pushed_span(repository.git, push)
     pushed = set(repository.git.text("rev-list", *span).split())
     listed = [one for one in listed_commits(repository, span[0]) if one.commit in pushed]
     return [one.entry for one in listed if one.state != "reviewed"], len(pushed), len(listed)
 
 
-def note_reviewed(repository: Repository, push: Push, review: Review) -> None:
+def note_reviewed(repository: Repository, push: Push | Entry, review: Review) -> None:
     """A push is reviewed as its code stands, which leaves nothing to do for its commits one by one."""
     if review.checks_only or not review.complete:
         return
     with suppress(CodegateError, OSError):  # The states are only a summary for people.
-        left, commits, _ = _commits_of(repository, push)
+        span = pushed_span(repository.git, push) if isinstance(push, Push) else [push.pushed, "--not", *push.olds]
+        left, commits, _ = _commits_of(repository, span)
         with CommitStore(repository.common_dir).editing() as tables:
             for entry in filter(None, map(tables.get, (one.id for one in left))):
                 tables.put(replace(entry, state="done", reason=""))

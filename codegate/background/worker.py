@@ -154,6 +154,7 @@ class _Job:
         self._keep(decision)
         if entry.pushed:  # No commit will come to have its report written.
             publish(self._repository, entry)
+            note_reviewed(self._repository, entry, decision.review)
 
     def _may_start_ahead(self, session: Session) -> bool:
         settings = session.settings

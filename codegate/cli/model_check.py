@@ -5,6 +5,7 @@ import sys
 from codegate.background.committing import ADVISORY_SECONDS
 from codegate.background.entries import uses_worker
 from codegate.background.trials import postpone
+from codegate.checks.secrets import SecretScanner
 from codegate.cli.dialogue import Dialogue
 from codegate.config.schema import HOOK_SECONDS
 from codegate.core.deadline import Deadline
@@ -17,6 +18,7 @@ from codegate.session import Session
 
 _DESCRIBE_SECONDS = 30
 _PATIENCE_SECONDS = 600  # For each step.
+_LEAST_SECONDS = 2
 _SMALL_CONTEXT = 4096
 
 
@@ -27,7 +29,9 @@ def describe_model(session: Session) -> ModelInfo:
         raise ModelError(f"the server did not answer within {_DESCRIBE_SECONDS} s; check it and its address") from None
 
 
-def check_model(session: Session, info: ModelInfo, dialogue: Dialogue, seconds: float | None = None) -> bool:
+def check_model(
+    session: Session, info: ModelInfo, dialogue: Dialogue, scanner: SecretScanner, seconds: float | None = None
+) -> bool:
     """False if it failed the trial or does not work. What takes longer than `seconds` is left to the worker."""
     place = f"code is sent to {info.remote_host}" if info.remote_host else "code stays on this machine"
     dialogue.report("ok", "server", f"{info.provider}; {place}")
@@ -41,6 +45,8 @@ def check_model(session: Session, info: ModelInfo, dialogue: Dialogue, seconds: 
     topic = "depth"
     try:
         _check_depth(session, info, dialogue, Deadline(_PATIENCE_SECONDS, within=hurry))
+        scanner.warm_up()  # The sample needs it. The first time, that takes seconds, which are not the model's.
+        hurry = Deadline(max(hurry.remaining(), _LEAST_SECONDS))
         topic = "request"
         prediction = _check_request(session, dialogue, Deadline(_PATIENCE_SECONDS, within=hurry))
         topic = "trial"

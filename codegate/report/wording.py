@@ -101,7 +101,7 @@ def account(review: Review, t: Translator, *, with_tokens: bool = False) -> str:
     if review.files:
         parts += [coverage(review, t), model(review, t)]
         parts.append(t("lean review") if review.model and review.model.depth == "lean" else "")
-    if with_tokens and review.model and review.model.remote_host and review.usage.requests:
+    if with_tokens and review.model and review.model.remote_host and review.usage.input_tokens:
         read, written = t.number(review.usage.input_tokens), t.number(review.usage.output_tokens)
         parts.append(t("{input} tokens in, {output} out", input=read, output=written))
     return t("; ").join(filter(None, parts))

@@ -91,7 +91,7 @@ def review(task: Task, records: Records, wait: Wait, listener: Listener | None =
 
     reviewer.make_plan()  # Only what has no answer is to be asked.
     _refuse_a_large_bill(task, reviewer)
-    if wait.only_if_it_matters and not wait.for_worker and _is_in_vain(task, reviewer, decider):
+    if wait.only_if_it_matters and not wait.for_worker and _is_in_vain(task, reviewer):
         wait = _left_to_worker(wait, task)
     if wait.for_worker:
         reviewer.client.stopped_by = LeftToWorker(CONTINUES)
@@ -118,11 +118,11 @@ def rehearse(task: Task, records: Records) -> tuple[Review, list["Request"]]:
     return draft.decide(decider, result).review, requests
 
 
-def _is_in_vain(task: Task, reviewer: "Reviewer", decider: Decider) -> bool:
+def _is_in_vain(task: Task, reviewer: "Reviewer") -> bool:
     """A push is the last chance to block, so it waits for any model that could."""
     if cannot_block(task.policy.config.gate, reviewer.right_to_block.role):
         return True
-    return not (task.change.has_commits or decider.awaits_a_ruling) and is_out_of_reach(reviewer)
+    return not task.change.has_commits and is_out_of_reach(reviewer)
 
 
 def _left_to_worker(wait: Wait, task: Task) -> Wait:

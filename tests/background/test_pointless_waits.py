@@ -6,7 +6,7 @@ import pytest
 
 from codegate import Commit
 from tests.support.background import HeldAnswers, add_remote, at_rest, commit, install, listed, push, states
-from tests.support.model import claim, findings
+from tests.support.model import Http, claim, findings
 from tests.support.reviewing import BUGGY, configure, finds_the_bug, judges_well, measure, review
 
 ADVISORY, BLOCKING = {"modelBlocks": "never"}, {"modelBlocks": "always"}
@@ -93,15 +93,15 @@ def test_a_push_with_an_advisory_model(repo, model, held):
 
 
 def test_a_push_of_commits_that_are_not_on_the_list_is_followed_as_one_change(repo, model, held):
-    repo.commit({"first.py": "first = 1\n"})
-    add_remote(repo, "origin")
     repo.commit({"a.py": BUGGY})
     install(repo, gate=ADVISORY, background=NOT_AHEAD)
-    assert CALM in push(repo)[1]
+    repo.commit({"b.py": "b = 1\n"}, "listed")
+    repo.git("init", "-q", "--bare", "../origin")
+    assert CALM in push(repo, "../origin", "main")[1]
     assert "running      a push, up to this commit" in repo.codegate("status").stdout
     held.release()
     at_rest()
-    assert "a push" not in repo.codegate("status").stdout
+    assert ("a push" in repo.codegate("status").stdout, states(repo)) == (False, {"listed": "reviewed"})
     [report] = (repo.root / ".review-logs").glob("report-*.html")
     assert "One past the end" in report.read_text()
 
@@ -128,6 +128,7 @@ def test_only_a_finding_on_a_document_is_always_low(repo, model, path, verdict):
 
 def test_init_leaves_a_slow_trial_to_the_worker_and_commits_go_ahead_until_it_ends(repo, model, cli, monkeypatch):
     monkeypatch.setattr("codegate.cli.commands.init._MODEL_SECONDS", 0.5)
+    monkeypatch.setattr("codegate.cli.model_check._LEAST_SECONDS", 0.5)
     model.review, model.verify = finds_the_bug, (trial := HeldAnswers(judges_well))
     assert "it goes on in the background" in " ".join(cli("init").split())
     repo.stage({"a.py": BUGGY})
@@ -136,3 +137,16 @@ def test_init_leaves_a_slow_trial_to_the_worker_and_commits_go_ahead_until_it_en
     at_rest()
     assert [one["blocking"] for row in listed(repo) for one in row["findings"]] == [True]
     assert review(repo, Commit("HEAD")).model.role == "blocking"
+
+
+@pytest.mark.thorough
+def test_a_late_finding_is_told_again_once_it_is_confirmed(repo, model):
+    install(repo, gate=BLOCKING | {"wait": "never"}, background=NOT_AHEAD)
+    model.review, model.verify = finds_the_bug, Http(401, {"error": "Who are you?"})
+    said = []
+    for name, text in {"a.py": BUGGY, "b.py": "b = 1\n", "c.py": "c = 1\n"}.items():
+        repo.stage({name: text})
+        said.append(commit(repo, name))
+        at_rest()
+        model.verify = judges_well
+    assert ("[high] a.py" in said[1], "[high, blocking] a.py" in said[2]) == (True, True)

@@ -54,24 +54,25 @@ def run(arguments: argparse.Namespace) -> int:
             except CodegateError as error:
                 dialogue.report("problem", "hook", str(error))
             clients.check(session.repository, dialogue)
-        SecretScanner(Transient()).warm_up()  # It compiles its rules on first use, which no commit should wait for.
+        scanner = SecretScanner(Transient())
+        scanner.warm_up()  # It compiles its rules on first use, which no commit should wait for.
         if _check_config(session, dialogue) and not (arguments.no_model or no_model_variable()):
-            _check_models(session, dialogue)
+            _check_models(session, dialogue, scanner)
     return 1 if dialogue.problems else 0
 
 
-def _check_models(session: Session, dialogue: Dialogue) -> None:
+def _check_models(session: Session, dialogue: Dialogue, scanner: SecretScanner) -> None:
     """The user's, and then any that they take in its place."""
     other_problems = dialogue.problems
     try:
-        if check_model(session, describe_model(session), dialogue):
+        if check_model(session, describe_model(session), dialogue, scanner):
             return
     except ModelError as error:
         dialogue.report("problem", "model", str(error))
     if offer_another_model(session, dialogue):
         dialogue.problems = other_problems
         with Session(session.root, session.repository, replace(session.options, provider=None, model=None)) as chosen:
-            _check_models(chosen, dialogue)
+            _check_models(chosen, dialogue, scanner)
 
 
 def _check_hook(repository: Repository, dialogue: Dialogue) -> None:

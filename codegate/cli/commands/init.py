@@ -88,7 +88,9 @@ def run(arguments: argparse.Namespace) -> int:
         _write_config(config, repository, arguments, dialogue)
     usable = _settle_trust(repository, options, dialogue)
     clients.set_up(repository, arguments.clients, dialogue)
-    info = _set_up_model(repository, options, config, dialogue) if may_write and usable and not no_model else None
+    info = (
+        _set_up_model(repository, options, config, dialogue, scanner) if may_write and usable and not no_model else None
+    )
     may_be_remote = info is None or bool(info.remote_host)
     agreed = arguments.send_untracked
     clients.settle_untracked(repository, arguments.clients, dialogue, agreed=agreed, may_be_remote=may_be_remote)
@@ -196,16 +198,16 @@ def _settle_trust(repository: Repository, options: Options, dialogue: Dialogue) 
 
 
 def _set_up_model(
-    repository: Repository, options: Options, config: ProjectConfig, dialogue: Dialogue
+    repository: Repository, options: Options, config: ProjectConfig, dialogue: Dialogue, scanner: SecretScanner
 ) -> ModelInfo | None:
     """Find, pin and try the model. `init` succeeds without one, since the secret scan and the rules still run."""
     with Session(repository.root, repository, options) as session:
         info = _find_and_pin(session, repository, config, dialogue)
     with Session(repository.root, repository, options) as session:  # The pin is part of the worker's route.
-        is_good = info is not None and check_model(session, info, dialogue, _MODEL_SECONDS)
+        is_good = info is not None and check_model(session, info, dialogue, scanner, _MODEL_SECONDS)
         if not is_good and offer_another_model(session, dialogue):
             return _set_up_model(
-                repository, replace(options, provider=None, model=None), ProjectConfig(repository), dialogue
+                repository, replace(options, provider=None, model=None), ProjectConfig(repository), dialogue, scanner
             )
         if info is None:
             dialogue.say(f"Until then, only the secret scan and the rules run. Afterwards, run `{program()} init`.")
