@@ -46,9 +46,8 @@ class Allowance(Struct, frozen=True):
 
 
 _FULL = Allowance(6, 3, 60, 20, 40, 500, 0.12, 3000, 600, 900)
-_LEAN = Allowance(
-    NEARBY_LINES, NEARBY_LINES, 12, 6, 3, 100, 0.1, 300, 120, 160
-)  # Reading is most of a slow model's time.
+# Reading is most of a slow model's time.
+_LEAN = Allowance(NEARBY_LINES, NEARBY_LINES, 12, 6, 3, 100, 0.1, 300, 120, 160)
 _BRIEF = Allowance(1, 1, 0, 0, 0, 0, 0, 0, 0, 0)
 _PIECES_FOR_A_TEST, _LINES_OF_A_TEST = 3, 15
 _LINES_OF_A_CALLER, _LINES_AROUND_AN_END = 12, 5

@@ -6,6 +6,11 @@ import sys
 
 import pytest
 
+from codegate.config.schema import ProviderOptions
+from codegate.core.deadline import Deadline
+from codegate.core.memo import Transient
+from codegate.providers.agent_cli.provider import AgentCliProvider
+from codegate.providers.base import Setup
 from tests.providers.asking import ask
 from tests.providers.services import CLEAN, KEY, Service
 from tests.support import tools
@@ -126,3 +131,26 @@ def test_the_real_opencode_completes_a_review(name, streaming, repo, proxy):
     assert [finding["line"] for finding in review["findings"] if finding["source"] == "model"] == [2]
     assert "NOT STAGED" not in json.dumps(streaming.chats)
     assert not proxy.seen
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("name", PACKAGES)
+@pytest.mark.thorough
+def test_the_real_program_says_whether_it_is_logged_in(name, streaming, proxy, home, monkeypatch):
+    def is_logged_in():
+        program = AgentCliProvider(Setup(name=name, options=ProviderOptions(), memory=Transient()))
+        return program.is_logged_in(Deadline(200))
+
+    monkeypatch.delenv("CLAUDE_CODE_OAUTH_TOKEN")
+    assert not is_logged_in()
+
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", KEY)
+    for path, login in {
+        ".codex/auth.json": {"OPENAI_API_KEY": KEY},
+        ".local/share/opencode/auth.json": {"loopback": {"type": "api", "key": KEY}},
+    }.items():
+        (home / path).parent.mkdir(parents=True, exist_ok=True)
+        (home / path).write_text(json.dumps(login))
+
+    assert is_logged_in()
+    assert not (streaming.chats or proxy.seen)

@@ -73,4 +73,10 @@
 - commit: 064a409443ea56e2bed97efe3c42b0641372aa40
   defects: []
 - commit: 6d143f16c118eb574306d09b68e53b055fb001b4
-  defects: []
+  defects:
+  - path: connector/oidc/oidc.go
+    line: 445
+    serious: false
+    what: The delimiter, documented as separating the claims, is written before the first claim even when no prefix is
+      set. The group name then starts with a stray delimiter and does not match rules written for the joined claims.
+    pooled: true

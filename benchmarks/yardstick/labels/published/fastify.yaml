@@ -85,6 +85,13 @@
     serious: false
     what: A parser found through the bare media type is not cached, and getParser re-parses the string that handleRequest
       just parsed and serialized. Every request with a body now parses its header twice, even on a cache hit.
+  - path: lib/content-type-parser.js
+    line: 167
+    serious: false
+    what: remove and hasParser now normalize through ContentType, which turns the empty string into a lone slash. The
+      catch-all parser is stored under the empty string, so that key, formerly the only way to test for it or remove it
+      alone, no longer finds it and the parser stays active.
+    pooled: true
 - commit: d0a1e8c1c9be33aa6cae9631163dd18e2bd3f784
   defects:
   - path: lib/warnings.js

@@ -89,6 +89,12 @@
     serious: false
     what: The new error blames upward traversal, but sanitize_path resolves parent components silently and fails for hidden
       ones. A dot-prefixed upload directory is refused with the wrong reason.
+  - path: src/config.rs
+    line: 245
+    serious: true
+    what: The anyhow macro is now used outside the TLS code, but it is still imported only under the tls feature. Builds
+      with --no-default-features, which the release workflow uses for the MIPS and RISC-V targets, fail to compile.
+    pooled: true
 - commit: dde31288bdfb00cf325ae1f669d5fc098cee98ea
   defects:
   - path: Cargo.toml
