@@ -153,4 +153,4 @@ def test_the_real_program_says_whether_it_is_logged_in(name, streaming, proxy, h
         (home / path).write_text(json.dumps(login))
 
     assert is_logged_in()
-    assert not (streaming.chats or proxy.seen)
+    assert streaming.chats == proxy.seen == []
