@@ -51,8 +51,8 @@ TABLES = {
     "checks/structural.py regex": lambda _: [rule.regex for rule in values("rules.builtin", "builtin_rules")()],
     "config/layer.py mistake": lambda module: module._NEVER_MATCHING,
     "providers/local/models.py pattern": lambda module: module._FAMILIES,
-    "providers/protocols/openai_chat.py self._vendor.cache_mark_models": lambda _: [
-        one.cache_mark_models for one in values("providers.vendors", "VENDORS").values()
+    "providers/agent_cli/provider.py self._program.logged_out": lambda _: [
+        values(f"providers.agent_cli.{name}", "PROGRAM").logged_out for name in ("claude", "codex", "opencode")
     ],
     "rules/stack.py ecosystem.version": lambda module: [one.version for one in ecosystems(module)],
     "rules/stack.py mention": lambda module: [word for one in ecosystems(module) for word in one.frameworks.values()],

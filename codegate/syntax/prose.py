@@ -70,10 +70,15 @@ def _comments(root: "SgNode", queries: Queries, start: int, end: int, kinds: fro
         elif "string" in kind or "heredoc" in kind:
             return None
         else:
-            if kind in queries.docstrings:
+            if kind in queries.docstrings and _is_near_its_top(node, queries, start):
                 docstrings.add(select_one(node, queries.docstrings[kind]))
             pending += reversed(children_within(node, start, end))
     return found
+
+
+def _is_near_its_top(body: "SgNode", queries: Queries, line: int) -> bool:
+    """Only there can a docstring be. Looking for it lists the whole body, which thousands of edits cannot afford."""
+    return all(one.kind() in queries.comments for one in children_within(body, 0, line)[:-1])
 
 
 def _without(comments: "list[SgNode]", lines: list[str], index: int) -> str:

@@ -68,7 +68,7 @@ def test_yes_on_the_command_line_agrees_to_neither(repo, model, cli, tmp_path, m
 def test_an_answer_at_the_terminal_takes_the_key_and_the_early_start(repo, model):
     said = at_a_terminal(repo, "n\n", "doctor")
     assert ("Your code then goes to models.invalid" in said, sent_away(model)) == (True, [])
-    said = at_a_terminal(repo, "y\ny\n", "init")
+    said = at_a_terminal(repo, "y\ny\ny\n", "init")  # The first trusts the project.
     assert "passed, with 20 of 20" in said
     assert (own_config(repo).provider, own_config(repo).background.remote) == ("deepseek", True)
     assert repo.git("status", "--short") == ""

@@ -15,7 +15,7 @@ from codegate.cli.main import main
 from codegate.core.errors import GitError
 from codegate.report.terminal.progress import ProgressDisplay
 from codegate.store.findings import FindingStore
-from tests.support.background import HeldAnswers, until
+from tests.support.background import HeldAnswers, until, workers
 from tests.support.fake_secrets import stripe_key
 from tests.support.model import Http
 from tests.support.repo import CODEGATE, Repo
@@ -53,6 +53,7 @@ def test_with_no_terminal_the_first_and_last_lines_are_the_verdict(hooked, model
     code, first, last = ends(hooked, "commit", "-qm", "change", COLUMNS="40")
     assert (code, first.startswith("codegate: BLOCKED: 1 blocking finding. a.py:1 ")) == (1, True), first
     assert last.startswith("codegate: BLOCKED: ")
+    until(lambda: not workers())  # The refused commit's review goes on, and records the leak as open.
 
     hooked.stage({"a.py": "a = 2\n"})
     model.review = Http(400, {"error": {"message": "no such model"}})
