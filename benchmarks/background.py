@@ -7,7 +7,7 @@ from unittest import mock
 from benchmarks.bench import CODEGATE, Bench, InvalidRun, run
 from codegate.background.queue import stop_worker
 from codegate.config.names import DISMISSALS_FILE
-from tests.support.background import HeldAnswers, add_remote, at_rest, install, kill_at_random
+from tests.support.background import HeldAnswers, add_remote, at_rest, install, kill_at_random, processes, until
 from tests.support.model import ScriptedModel
 from tests.support.repo import Repo
 from tests.support.reviewing import BUGGY, measure
@@ -32,8 +32,7 @@ def pointless_waits(bench: Bench) -> None:
                 repo = install(Repo.create(bench.fresh("wait") / "repo", "-b", "main"), gate=gate)
                 add_remote(repo, "origin")
                 repo.commit(files) if pushes else repo.stage(files)
-                stop_worker()
-                at_rest()
+                until(lambda: not (stop_worker() or processes() or processes(b".git/hooks")))  # One may be starting.
                 seconds = run(
                     ["git", "push"] if pushes else ["git", "commit", "-m", "x"], repo.root, env, (0, 1)
                 ).seconds
